@@ -1,4 +1,11 @@
 // The figures put to work: rooflines and model FLOPs utilisation, with occupancy and compiler targets.
+//
+//     const gpuspec::Device gpu = gpuspec::lookup("H100 SXM");
+//     const auto gemm = gpuspec::roofline(gpu, {.dtype = gpuspec::DType::bf16, .flops = 1.1e12, .bytes = 4e8});
+//     assert(gemm.bound == gpuspec::Bound::compute);
+//
+//     const double cost = gpuspec::transformer_flops({.parameters = 8e9}).flops_per_token;
+//     std::cout << gpuspec::mfu(gpu, {.flops_per_token = cost, .tokens_per_second = 55e3, .devices = 8}).mfu << '\n';
 #pragma once
 
 #include "gpuspec/error.hpp"
@@ -15,8 +22,8 @@ Device measured_device(const Measurements& measurements, std::string_view select
 
 /// Roofs of the caller's own, for one device.
 struct Roofs {
-    std::optional<double> peak_flops = {};  ///< It counts for every type, unit and accumulator.
-    std::optional<double> bandwidth_bytes_per_s = {};
+    std::optional<double> peak_flops = {};             ///< It counts for every type, unit and accumulator.
+    std::optional<double> bandwidth_bytes_per_s = {};  ///< Of its memory.
 };
 
 /// A device with those in place of its own, for `roofline` and `mfu`. Throws InputError unless they are above 0.
@@ -45,6 +52,7 @@ struct Inconclusive : NoAnswer {
     std::optional<Result> partial;   ///< What one roof alone tells, where the other is unknown.
 };
 
+/// The roof that limits a kernel.
 enum class Bound : unsigned char { compute, memory };
 GPUSPEC_SPELL(Bound, "compute", "memory")
 
@@ -69,7 +77,8 @@ GPUSPEC_SPELL(Bound, "compute", "memory")
     X(std::string, note, or_null, "How a fraction can be above 1 on this device, if one is") \
     X(bool, given, plain, "Whether a roof is the caller's own")
 // clang-format on
-/// In a partial result `peak` is empty, and what needs it is 0 here and null in JSON and Python.
+/// What bounds a kernel, and how near it comes. In a partial result `peak` is empty, and what needs it is 0 here and
+/// null in JSON and Python.
 struct Roofline {
     GPUSPEC_MEMBERS(GPUSPEC_ROOFLINE_MEMBERS)
 };
@@ -78,14 +87,17 @@ struct Roofline {
 #define GPUSPEC_ROOFLINES_MEMBERS(X) \
     X(std::vector<Roofline>, kernels, plain, "One for each kernel, in order")
 // clang-format on
+/// Many kernels on one device.
 struct Rooflines {
     GPUSPEC_MEMBERS(GPUSPEC_ROOFLINES_MEMBERS)
 
+    /// Its `kernels`, for the functions that take a list.
     operator const std::vector<Roofline>&() const { return kernels; }
 };
 
-/// Throws InputError for impossible counts. If a roof is unknown or absent, throws an Inconclusive of a Roofline or of
-/// Rooflines, with the remedy. `catalog`, as in Options, is where an ambiguous device's candidates are.
+/// Sets a kernel, or each of many, against the device's peak for its type and its bandwidth. Throws InputError for
+/// impossible counts. If a roof is unknown or absent, throws an Inconclusive of a Roofline or of Rooflines, with the
+/// remedy. `catalog`, as in Options, is where an ambiguous device's candidates are.
 Roofline roofline(const Device& device, const Kernel& kernel, const std::string& catalog = {});
 std::vector<Roofline> roofline(const Device& device, const std::vector<Kernel>& kernels,
                                const std::string& catalog = {});
@@ -99,27 +111,30 @@ std::vector<Kernel> kernels_from_json(std::string_view json, std::optional<DType
 std::vector<Kernel> read_kernels(const std::string& path, std::optional<DType> dtype = {},
                                  const PeakOptions& options = {});
 
+/// What `gpuspec roofline --json` prints.
 std::string to_json(const Roofline& result);
 std::string to_json(const std::vector<Roofline>& results);
+/// What `gpuspec roofline` prints.
 std::string to_text(const Roofline& result, Style style = {});
 std::string to_text(const std::vector<Roofline>& results, Style style = {});
 /// A log-log plot. Throws InputError unless there is a result, and all are whole and of one device.
 std::string to_svg(const Roofline& result);
 std::string to_svg(const std::vector<Roofline>& results);
 
-/// `recompute` is training that runs the forward pass twice, which gives hardware rather than model utilisation.
+/// The passes that a token takes. `recompute` is training that runs the forward pass twice, which gives hardware
+/// rather than model utilisation.
 enum class Pass : unsigned char { training, recompute, inference };
 GPUSPEC_SPELL(Pass, "training", "recompute", "inference")
 
+/// A model's shape, for `transformer_flops`.
 struct Transformer {
-    double parameters = 0;  ///< Those that one token is multiplied by: of a mixture of experts, the active ones.
-    // Give all four to count attention, or none.
-    int layers = 0;
-    int heads = 0;  ///< Query heads.
-    int head_size = 0;
-    int sequence_length = 0;
-    bool causal = false;  ///< Count half of the attention square.
-    Pass pass = Pass::training;
+    double parameters = 0;       ///< Those that one token is multiplied by: of a mixture of experts, the active ones.
+    int layers = 0;              ///< Give this and the next three to count attention, or none of them.
+    int heads = 0;               ///< Query heads.
+    int head_size = 0;           ///< The dimensions of one head.
+    int sequence_length = 0;     ///< In tokens.
+    bool causal = false;         ///< Count half of the attention square.
+    Pass pass = Pass::training;  ///< Which passes count.
 };
 
 // clang-format off
@@ -128,11 +143,13 @@ struct Transformer {
     X(std::string, convention, plain, "The formula, in words") \
     X(bool, inference, plain, "Whether only the forward pass is counted")
 // clang-format on
+/// A model's operations for one token.
 struct TokenCost {
     GPUSPEC_MEMBERS(GPUSPEC_TOKEN_COST_MEMBERS)
 };
 
-/// By default PaLM's count: 6 x parameters + 12 x layers x heads x head size x sequence length. Throws InputError.
+/// A token's operations, by default as PaLM counts them: 6 x parameters + 12 x layers x heads x head size x sequence
+/// length. Throws InputError.
 TokenCost transformer_flops(const Transformer& model);
 
 // clang-format off
@@ -146,6 +163,7 @@ TokenCost transformer_flops(const Transformer& model);
     X(std::optional<double>, bytes_per_token, plain, "The memory traffic for one token, of all devices together") \
     X(bool, inference, plain, "Whether the job is known to be inference")
 // clang-format on
+/// A training or inference job.
 struct Workload {
     GPUSPEC_MEMBERS(GPUSPEC_WORKLOAD_MEMBERS)
 };
@@ -165,15 +183,18 @@ struct Workload {
     X(std::optional<double>, mbu, plain, "`achieved_bytes_per_s` over the bandwidth") \
     X(bool, given, plain, "Whether a roof is the caller's own")
 // clang-format on
-/// A partial result has only one of `mfu` and `mbu`. Without the first, `peak` is empty, as in a Roofline.
+/// A job's share of the peak and of the bandwidth. A partial result has only one of `mfu` and `mbu`. Without the first,
+/// `peak` is empty, as in a Roofline.
 struct Utilisation {
     GPUSPEC_MEMBERS(GPUSPEC_UTILISATION_MEMBERS)
 };
 
-/// Throws as `roofline` does, an Inconclusive of a Utilisation.
+/// The utilisation of a job on devices like this one. Throws as `roofline` does, an Inconclusive of a Utilisation.
 Utilisation mfu(const Device& device, const Workload& workload, const std::string& catalog = {});
 
+/// What `gpuspec mfu --json` prints.
 std::string to_json(const Utilisation& result);
+/// What `gpuspec mfu` prints.
 std::string to_text(const Utilisation& result, Style style = {});
 
 /// The keys of the partial result, if there is one, with `error` and `candidates`.

@@ -1,9 +1,10 @@
 // Limits and features of GPU architectures, for kernels and hosts. Stand-alone C++17: copy this one file.
 //
-//   Any code:     gpuspec::find_arch("gfx942")->warp_size, gpuspec::archs
-//   Device code:  #if GPUSPEC_HAS_BF16, GPUSPEC_WARP_SIZE, gpuspec::target_arch (see the end of this file)
+// Device code also has its own target's figures, as GPUSPEC_WARP_SIZE, GPUSPEC_HAS_BF16 and the other macros at the end
+// of the file. Nothing is included, because NVRTC and hipRTC have no standard library.
 //
-// Nothing is included, because NVRTC and hipRTC have no standard library.
+//     static_assert(gpuspec::find_arch("gfx942")->warp_size == 64);
+//     static_assert(gpuspec::find_arch("9.0")->has(gpuspec::Feature::tma));
 #ifndef GPUSPEC_ARCH_HPP
 #define GPUSPEC_ARCH_HPP
 
@@ -218,8 +219,9 @@
 
 namespace gpuspec {
 
+/// What an architecture may run natively. An `_mma` is a matrix instruction for that type.
 enum class Feature : unsigned char {
-    bf16,  // any native BF16 arithmetic: vector, dot product or matrix
+    bf16,  ///< any native BF16 arithmetic: vector, dot product or matrix
     fp16_mma,
     bf16_mma,
     tf32_mma,
@@ -229,16 +231,18 @@ enum class Feature : unsigned char {
     fp8_mma,
     fp4_mma,
     sparse_mma,
-    async_copy,  // cp.async; on AMD, a load straight into LDS
-    tma,         // on AMD, the tensor data mover
+    async_copy,  ///< cp.async; on AMD, a load straight into LDS
+    tma,         ///< on AMD, the tensor data mover
     clusters,
     wgmma,
     tcgen05,
 };
+/// How many features there are.
 inline constexpr int feature_count = static_cast<int>(Feature::tcgen05) + 1;
 static_assert(GPUSPEC_I_TCGEN05 == 1U << (feature_count - 1), "each feature needs its bit");
 static_assert(feature_count <= 16, "GPUSPEC_I_MAYBE needs the upper half");
 
+/// A feature's name, as it is spelt in the enumeration.
 GPUSPEC_I_FUNCTION const char* feature_name(Feature feature) {
     const char* const names[feature_count] = {"bf16",       "fp16_mma", "bf16_mma", "tf32_mma", "int8_mma",
                                               "int4_mma",   "fp64_mma", "fp8_mma",  "fp4_mma",  "sparse_mma",
@@ -246,42 +250,45 @@ GPUSPEC_I_FUNCTION const char* feature_name(Feature feature) {
     return names[static_cast<int>(feature)];
 }
 
+/// A set of features.
 struct Features {
-    unsigned bits = 0;
+    unsigned bits = 0;  ///< bit i is Feature i
 
+    /// Whether the feature is in the set.
     GPUSPEC_I_FUNCTION bool has(Feature feature) const { return (bits >> static_cast<int>(feature) & 1U) != 0; }
     friend GPUSPEC_I_FUNCTION bool operator==(Features a, Features b) { return a.bits == b.bits; }
     friend GPUSPEC_I_FUNCTION bool operator!=(Features a, Features b) { return a.bits != b.bits; }
 };
 
-// A limit of 0 is not established. A unit is an SM, a CU (never a WGP), an Xe-core, an older Intel GPU's EU, or
-// an Apple GPU core.
+/// An architecture's limits and features. A limit of 0 is not established. A unit is an SM, a CU (never a WGP), an
+/// Xe-core, an older Intel GPU's EU, or an Apple GPU core.
 struct Arch {
-    const char* name = "";
-    const char* vendor = "";  // nvidia, amd, intel or apple
-    const char* family = "";
-    const char* unit = "";
-    int major = 0;  // compute capability; 0 off NVIDIA
-    int minor = 0;
-    int generation = 0;  // a GPUSPEC_GEN_* value; 0 off AMD
-    int warp_size = 0;   // 0 on Intel, where each kernel picks one of `warp_sizes`
-    int warp_sizes = 0;  // every size that a kernel can be built for, or-ed together: 32 | 64 on RDNA
-    int max_threads_per_unit = 0;
-    int max_warps_per_unit = 0;
-    int max_blocks_per_unit = 0;
-    int registers_per_unit = 0;  // 32-bit vector registers
-    int shared_memory_per_unit_bytes = 0;
-    int shared_memory_per_block_optin_bytes = 0;
-    int lanes_per_unit = 0;    // FP32 lanes ("CUDA cores") in one SM; NVIDIA only
-    int engines_per_unit = 0;  // EUs; Intel only
-    int units_per_wgp = 1;
-    Features features{};           // what the silicon runs natively, given the right compile target
-    Features suffixed_features{};  // those of them that need an `a` or `f` target
-    Features unknown_features{};   // neither established nor ruled out
+    const char* name = "";         ///< sm_90, gfx942, xe-hpg, apple-m4
+    const char* vendor = "";       ///< nvidia, amd, intel or apple
+    const char* family = "";       ///< Hopper, CDNA3
+    const char* unit = "";         ///< what the vendor calls one: SM, CU, Xe-core
+    int major = 0;                 ///< compute capability; 0 off NVIDIA
+    int minor = 0;                 ///< the 6 of 8.6
+    int generation = 0;            ///< a GPUSPEC_GEN_* value; 0 off AMD
+    int warp_size = 0;             ///< 0 on Intel, where each kernel picks one of `warp_sizes`
+    int warp_sizes = 0;            ///< every size that a kernel can be built for, or-ed together: 32 | 64 on RDNA
+    int max_threads_per_unit = 0;  ///< resident threads
+    int max_warps_per_unit = 0;    ///< resident warps
+    int max_blocks_per_unit = 0;   ///< resident blocks
+    int registers_per_unit = 0;    ///< 32-bit vector registers
+    int shared_memory_per_unit_bytes = 0;         ///< on AMD, LDS
+    int shared_memory_per_block_optin_bytes = 0;  ///< the most that one block can ask for
+    int lanes_per_unit = 0;                       ///< FP32 lanes ("CUDA cores") in one SM; NVIDIA only
+    int engines_per_unit = 0;                     ///< EUs; Intel only
+    int units_per_wgp = 1;                        ///< 2 on RDNA
+    Features features{};                          ///< what the silicon runs natively, given the right compile target
+    Features suffixed_features{};                 ///< those of them that need an `a` or `f` target
+    Features unknown_features{};                  ///< neither established nor ruled out
 
+    /// True only where the feature is known to be there.
     GPUSPEC_I_FUNCTION bool has(Feature feature) const { return features.has(feature); }
 
-    // "ocp" (E4M3, E5M2), or CDNA3's "fnuz", whose bits mean other values; nullptr without FP8.
+    /// "ocp" (E4M3, E5M2), or CDNA3's "fnuz", whose bits mean other values; nullptr without FP8.
     GPUSPEC_I_FUNCTION const char* fp8_format() const {
         if (!has(Feature::fp8_mma) && !suffixed_features.has(Feature::fp8_mma)) return nullptr;
         return generation == GPUSPEC_GEN_CDNA3 ? "fnuz" : "ocp";
@@ -343,8 +350,8 @@ GPUSPEC_I_FUNCTION Arch apple(const char* name, const char* family, int simd_wid
 #define GPUSPEC_I_APPLY(macro, row) macro row
 #define GPUSPEC_I_ENTRY(name) detail::from_row(#name, GPUSPEC_I_APPLY(GPUSPEC_I_UNPACK, GPUSPEC_I_##name)),
 
-// Each vendor's architectures, oldest first.
 // clang-format off
+/// Each vendor's architectures, oldest first.
 inline constexpr Arch archs[] = {
     GPUSPEC_I_EACH_NVIDIA(GPUSPEC_I_ENTRY)
     GPUSPEC_I_EACH_AMD(GPUSPEC_I_ENTRY)
@@ -494,9 +501,9 @@ GPUSPEC_I_FUNCTION bool is_name_of(const Arch& arch, NameReader rest) {
 
 }  // namespace detail
 
-// The architecture that a name means, or nullptr: sm_90, SM90, 9.0, 90a, compute_86, 8.6+PTX, 86-real,
-// gfx942:sramecc+:xnack-, Xe-HPG, apple-m4. In device code under nvcc the name must be a constant: the table
-// is not copied to the device, where it would add 18 kB to the PTX of every file.
+/// The architecture that a name means, or nullptr: sm_90, SM90, 9.0, 90a, compute_86, 8.6+PTX, 86-real,
+/// gfx942:sramecc+:xnack-, Xe-HPG, apple-m4. In device code under nvcc the name must be a constant: the table
+/// is not copied to the device, where it would add 18 kB to the PTX of every file.
 GPUSPEC_I_FUNCTION const Arch* find_arch(const char* text, detail::Size length) {
     detail::NameReader name(text, length);
     const int capability = detail::read_cuda_name(name).capability;
@@ -639,8 +646,8 @@ GPUSPEC_I_FUNCTION Arch as_compiled(Arch arch, int warp_size, unsigned features)
 
 }  // namespace detail
 
-// The macros as one constant. Its name is "host_pass" where it holds placeholders. It differs between targets, so it is
-// not inline.
+/// The macros as one constant. Its name is "host_pass" where it holds placeholders. It differs between targets, so it
+/// is not inline.
 [[maybe_unused]] static constexpr Arch target_arch = detail::as_compiled(
     detail::from_row(GPUSPEC_I_STRING(GPUSPEC_I_TARGET),
                      GPUSPEC_I_APPLY(GPUSPEC_I_UNPACK, GPUSPEC_I_JOIN(GPUSPEC_I_, GPUSPEC_I_TARGET))),

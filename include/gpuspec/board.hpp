@@ -1,4 +1,9 @@
 // How a GPU is wired, and what is wrong with it. Only a survey (`Options::survey`) asks the drivers for this.
+// `detect` is in report.hpp, which includes this header.
+//
+//     const gpuspec::Report report = gpuspec::detect({.survey = true});
+//     for (const gpuspec::Board& board : report.boards)
+//         for (const auto& fault : board.faults) std::cerr << fault.problem << ": " << fault.remedy << '\n';
 #pragma once
 
 #include "gpuspec/device.hpp"
@@ -11,6 +16,7 @@ enum class Weight : unsigned char { note, degraded, critical };
 GPUSPEC_SPELL(Weight, "note", "degraded", "critical")
 
 // clang-format off
+/// What a finding is about.
 enum class Concern : unsigned char {
     access, identity, memory_errors, recovery, fabric, link, pcie, power, slowdown, clock, memory, bandwidth, firmware, speed
 };
@@ -27,6 +33,7 @@ GPUSPEC_SPELL(Concern, "access", "identity", "memory_errors", "recovery", "fabri
     X(std::string, evidence, or_null, "The call, file or measurement that showed it") \
     X(std::vector<std::size_t>, places, plain, "The devices that have it, by their places in the report")
 // clang-format on
+/// Why a GPU cannot be used, or runs below its rating.
 struct Finding {
     GPUSPEC_MEMBERS(GPUSPEC_FINDING_MEMBERS)
 };
@@ -35,6 +42,7 @@ struct Finding {
 enum class Via : unsigned char { same_board, nvlink, xgmi, xelink, pcie_switch, host_bridge, system };
 GPUSPEC_SPELL(Via, "same_board", "nvlink", "xgmi", "xelink", "pcie_switch", "host_bridge", "system")
 
+/// Whether it is NVLink, xGMI or Xe Link.
 constexpr bool is_vendor_link(Via via) { return via > Via::same_board && via < Via::pcie_switch; }
 
 // clang-format off
@@ -45,6 +53,7 @@ constexpr bool is_vendor_link(Via via) { return via > Via::same_board && via < V
     X(std::optional<double>, bandwidth_bytes_per_s, plain, "What they carry in one direction") \
     X(bool, switched, plain, "Whether they go through the vendor's switch, and so serve every peer")
 // clang-format on
+/// The way from one board to another, as its driver tells it.
 struct Route {
     GPUSPEC_MEMBERS(GPUSPEC_ROUTE_MEMBERS)
 };

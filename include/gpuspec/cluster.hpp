@@ -1,4 +1,10 @@
 // Gates for job scripts, the formats of cluster tools, and many machines at once.
+//
+//     const gpuspec::Report report = gpuspec::detect();
+//     const gpuspec::Verdict verdict = gpuspec::require(report, {"count>=8", "fp8_mma"});
+//     if (!verdict.met) std::cerr << gpuspec::to_text(verdict);
+//
+//     std::cout << gpuspec::to_export(report, gpuspec::ExportFormat::prometheus);
 #pragma once
 
 #include "gpuspec/output.hpp"
@@ -11,6 +17,7 @@ namespace gpuspec {
     X(bool, met, plain, "Unknown is unmet") \
     X(std::string, found, or_null, "What the machine has instead, if it is unmet")
 // clang-format on
+/// One condition of a gate.
 struct Requirement {
     GPUSPEC_MEMBERS(GPUSPEC_REQUIREMENT_MEMBERS)
 };
@@ -20,6 +27,7 @@ struct Requirement {
     X(bool, met, plain, "Whether every condition is") \
     X(std::vector<Requirement>, conditions, plain, "Each one, in order")
 // clang-format on
+/// Whether the GPUs meet a gate's conditions.
 struct Verdict {
     GPUSPEC_MEMBERS(GPUSPEC_VERDICT_MEMBERS)
 };
@@ -28,9 +36,10 @@ struct Verdict {
 /// over the whole of a range, and there must be a device. Unknown is unmet. A malformed condition throws InputError.
 /// `catalog`, as in Options, is where a product's name is looked up.
 Verdict require(const std::vector<Device>& devices, const Names& conditions, const std::string& catalog = {});
-/// On the main runtime's visible devices.
+/// The same on the main runtime's visible devices.
 Verdict require(const Report& report, const Names& conditions, const std::string& catalog = {});
 
+/// What `gpuspec require --json` prints.
 std::string to_json(const Verdict& verdict);
 /// A line for each unmet condition.
 std::string to_text(const Verdict& verdict);
@@ -39,8 +48,9 @@ std::string to_text(const Verdict& verdict);
 enum class ExportFormat : unsigned char { prometheus, nfd };
 GPUSPEC_SPELL(ExportFormat, "prometheus", "nfd")
 
+/// What `gpuspec export` prints.
 std::string to_export(const Report& report, ExportFormat format);
-/// Replaces the file in one step, so that a collector never reads a part. Throws InputError.
+/// Writes that to a file, which it replaces in one step, so that a collector never reads a part. Throws InputError.
 void write_export(const Report& report, ExportFormat format, const std::string& path);
 
 // clang-format off
@@ -56,6 +66,7 @@ struct Totals {
     GPUSPEC_MEMBERS(GPUSPEC_TOTALS_MEMBERS)
 };
 
+/// Adds up the devices' memory, bandwidth and peaks.
 Totals totals(const std::vector<Device>& devices);
 
 // clang-format off
@@ -80,10 +91,12 @@ struct NodeGroup {
     X(std::optional<double>, share_by_memory, plain, "Of the fleet's total; unknown if that is") \
     X(std::optional<double>, share_by_bandwidth, plain, "Likewise")
 // clang-format on
+/// One machine of a fleet.
 struct Node {
     GPUSPEC_MEMBERS(GPUSPEC_NODE_MEMBERS)
 };
 
+/// The ways in which a node can differ from its like.
 enum class OddKind : unsigned char {
     missing_gpu,
     driver,
@@ -109,6 +122,7 @@ GPUSPEC_SPELL(OddKind, "missing_gpu", "driver", "narrow_link", "memory", "slow",
     X(OddKind, kind, plain, "How it differs") \
     X(std::string, detail, plain, "The same in words")
 // clang-format on
+/// How a node differs from its like.
 struct Oddity {
     GPUSPEC_MEMBERS(GPUSPEC_ODDITY_MEMBERS)
 };
@@ -118,6 +132,7 @@ struct Oddity {
     X(std::string, origin, plain, "Where it came from") \
     X(std::string, problem, plain, "What is wrong with it")
 // clang-format on
+/// A report that could not be read.
 struct Damage {
     GPUSPEC_MEMBERS(GPUSPEC_DAMAGE_MEMBERS)
 };
@@ -132,6 +147,7 @@ struct Damage {
     X(Names, duplicates, plain, "Hosts seen more than once; the last report of each counts") \
     X(Names, skipped, plain, "What the folders hold besides reports, measurements and subfolders of those")
 // clang-format on
+/// Many machines: their totals, their groups and the odd ones.
 struct Fleet {
     GPUSPEC_MEMBERS(GPUSPEC_FLEET_MEMBERS)
 };
@@ -155,8 +171,9 @@ struct NodeAnswer {
 /// The same from memory. Damage never throws.
 Fleet fleet_from_json(const std::vector<NodeAnswer>& answers);
 
+/// What `gpuspec fleet --json` prints.
 std::string to_json(const Fleet& fleet);
-/// Long lists are cut short unless `in_full`.
+/// What `gpuspec fleet` prints. Long lists are cut short unless `in_full`.
 std::string to_text(const Fleet& fleet, Style style = {}, bool in_full = false);
 
 }  // namespace gpuspec

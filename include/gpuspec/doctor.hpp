@@ -1,4 +1,7 @@
 // The whole acceptance test of a machine. `diagnose(report)`, in report.hpp, is the part that runs no kernel.
+//
+//     const gpuspec::Acceptance test = gpuspec::test_machine({}, 0.5);  // a short load; the default is 10 s
+//     for (const gpuspec::Finding& finding : test.findings) std::cerr << finding.problem << '\n';
 #pragma once
 
 #include "gpuspec/measure.hpp"
@@ -8,10 +11,11 @@ namespace gpuspec {
 /// What `diagnose(report)` finds, and each GPU or link that the measurements show to be wrong or slow.
 std::vector<Finding> diagnose(const Report& report, const Measurements& measurements);
 
+/// What `test_machine` saw.
 struct Acceptance {
-    Report report;  ///< With a survey, from after the load, which may have brought faults out.
-    Measurements measurements;
-    std::vector<Finding> findings;
+    Report report;                  ///< With a survey, from after the load, which may have brought faults out.
+    Measurements measurements;      ///< Of the load and the copies.
+    std::vector<Finding> findings;  ///< One for each fault; none on a healthy machine.
 };
 
 /// Loads every GPU at once, for `seconds` with arithmetic and as long with memory traffic, and copies between each
@@ -19,6 +23,7 @@ struct Acceptance {
 Acceptance test_machine(Options detection = {}, double seconds = MeasureOptions().seconds,
                         const std::function<Measurements(const MeasureOptions&)>& run = {});
 
+/// What `gpuspec doctor --measure` prints.
 std::string to_text(const Acceptance& acceptance, Style style = {});
 
 }  // namespace gpuspec

@@ -1,9 +1,17 @@
+// What the library throws. No GPU, and an unknown name in `lookup`, are answers and no errors.
+//
+//     try {
+//         gpuspec::compare({"RTX 4090", "RTX 4091"});
+//     } catch (const gpuspec::NoAnswer& error) {
+//         std::cerr << error.what() << '\n';
+//     }
 #pragma once
 
 #include <stdexcept>
 
 namespace gpuspec {
 
+/// The base of gpuspec's errors. `what()` is a message for the user.
 struct Error : std::runtime_error {
     using std::runtime_error::runtime_error;
 };

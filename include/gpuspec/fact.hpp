@@ -1,4 +1,8 @@
 // A value that may be unknown, and that says where it came from.
+//
+//     const gpuspec::Device gpu = gpuspec::lookup("H100 SXM");
+//     if (gpu.l2_bytes) std::cout << *gpu.l2_bytes << ", from " << gpu.l2_bytes.source().detail << '\n';
+//     assert(!gpu.uuid && gpu.uuid.value_or("unknown") == "unknown");
 #pragma once
 
 #include <optional>
@@ -9,32 +13,42 @@
 
 namespace gpuspec {
 
+/// What gave a value. `architecture` is the table of arch.hpp, and `derived` a formula.
 enum class SourceKind : unsigned char { driver, os, catalog, architecture, derived, measured, user };
 GPUSPEC_SPELL(SourceKind, "driver", "os", "catalog", "architecture", "derived", "measured", "user")
 
+/// Where a value came from.
 struct Source {
-    SourceKind kind = SourceKind::derived;
-    std::string_view detail;  ///< A call, file, citation or formula. Valid for the life of the process.
+    SourceKind kind = SourceKind::derived;  ///< What gave it.
+    std::string_view detail;                ///< A call, file, citation or formula. Valid for the life of the process.
 };
 
-/// Reads like a std::optional. Comparisons look at the value alone.
+/// A value with its source. It reads like a std::optional. Comparisons look at the value alone.
 template <class T>
 class Fact {
 public:
+    /// As in std::optional.
     using value_type = T;
 
+    /// An unknown value, or a known one with its source.
     constexpr Fact() = default;
     constexpr Fact(T value, Source source) : value_(std::move(value)), source_(source) {}
 
+    /// Whether the value is known.
     constexpr bool has_value() const { return value_.has_value(); }
     constexpr explicit operator bool() const { return has_value(); }
     constexpr const T& operator*() const { return *value_; }
     constexpr const T* operator->() const { return &*value_; }
+    /// The value; throws std::bad_optional_access if it is unknown.
     constexpr const T& value() const { return value_.value(); }
+    /// The value, or `fallback` if it is unknown.
     constexpr T value_or(T fallback) const { return value_.value_or(std::move(fallback)); }
+    /// The value without its source.
     constexpr const std::optional<T>& optional() const { return value_; }
+    /// Where the value came from.
     constexpr Source source() const { return {source_.kind, {source_.detail, source_.size}}; }
 
+    /// Makes the value known.
     constexpr void set(T value, Source source) {
         value_ = std::move(value);
         source_ = source;
@@ -45,6 +59,7 @@ public:
         value_.emplace(from);
         source_ = source;
     }
+    /// Makes it unknown.
     constexpr void reset() {
         value_.reset();
         source_ = {};

@@ -1,5 +1,9 @@
 // Every field, declared once as X(type, name, unit, description). These lists drive the structs, JSON, tables, Python,
 // the C interface and the docs.
+//
+//     #define PRINT(type, name, unit, description) std::cout << #name << ": " << description << '\n';
+//     GPUSPEC_HOST_FIELDS(PRINT)
+//     #undef PRINT
 #pragma once
 
 // clang-format off

@@ -2,7 +2,16 @@
  * --json`.
  *
  * No exception crosses this interface, and any thread may call it. Text is UTF-8. A call that does not return
- * GPUSPEC_OK sets a pointer result to NULL and leaves a number as it was. */
+ * GPUSPEC_OK sets a pointer result to NULL and leaves a number as it was.
+ *
+ *     gpuspec_device* gpu;
+ *     double peak;
+ *     if (gpuspec_lookup("H100 SXM", NULL, &gpu) == GPUSPEC_OK && gpuspec_peak(gpu, "bf16", &peak) == GPUSPEC_OK)
+ *         printf("%.0f TFLOP/s\n", peak / 1e12);
+ *     else
+ *         puts(gpuspec_error());
+ *     gpuspec_device_free(gpu);
+ */
 #ifndef GPUSPEC_H
 #define GPUSPEC_H
 
@@ -15,30 +24,35 @@
 extern "C" {
 #endif
 
-/* The first three are the command's exit statuses. */
+/* What a call returns. The first three are the command's exit statuses. */
 typedef enum gpuspec_status {
-    GPUSPEC_OK = 0,
+    GPUSPEC_OK = 0,        /* The result is set. */
     GPUSPEC_UNKNOWN = 1,   /* No such device or product, or the value is not known. */
     GPUSPEC_BAD_INPUT = 2, /* A NULL argument, a misspelt name, a field of another type. */
     GPUSPEC_FAILED = 3     /* Out of memory, or of another resource. */
 } gpuspec_status;
 
+/* A machine's GPUs, host and probes. */
 typedef struct gpuspec_report gpuspec_report;
+/* One GPU or product. */
 typedef struct gpuspec_device gpuspec_device;
 
+/* The library's version, such as "0.1.0". */
 const char* gpuspec_version(void);
 /* Why this thread's last call was not GPUSPEC_OK; valid until its next call. */
 const char* gpuspec_error(void);
 
-/* `options` is NULL, or keys and values in turn and then NULL: {"timeout", "2.5", "probes", "pci,nvml", NULL}.
- * The keys are root, from, catalog, probes, timeout and helper. No GPU is GPUSPEC_OK. */
+/* Looks afresh at this machine. `options` is NULL, or keys and values in turn and then NULL:
+ * {"timeout", "2.5", "probes", "pci,nvml", NULL}. The keys are root, from, catalog, probes, timeout and helper. No GPU
+ * is GPUSPEC_OK. */
 gpuspec_status gpuspec_detect(const char* const* options, gpuspec_report** report);
-/* Every GPU present, usable or not. */
+/* How many GPUs are present, usable or not. */
 size_t gpuspec_report_count(const gpuspec_report* report);
-/* The device is the caller's, and outlives the report. */
+/* One of them. The device is the caller's, and outlives the report. */
 gpuspec_status gpuspec_report_device(const gpuspec_report* report, size_t index, gpuspec_device** device);
 /* As `gpuspec list --json`, with the host and the probes. Valid until the report is freed. */
 gpuspec_status gpuspec_report_json(const gpuspec_report* report, const char** json);
+/* Frees a report; NULL is allowed. */
 void gpuspec_report_free(gpuspec_report* report);
 
 /* The GPU that "0", "cuda:1", a PCI address or a UUID prefix means in this process. */
@@ -46,6 +60,7 @@ gpuspec_status gpuspec_find(const char* selector, gpuspec_device** device);
 /* A product by name. A name that fits several gives what they agree on; see the field "match". `facts` is like
  * `options` above, with the keys pci_id, arch, units, clock, memory and catalog. With facts, `name` may be NULL. */
 gpuspec_status gpuspec_lookup(const char* name, const char* const* facts, gpuspec_device** device);
+/* Frees a device and its texts; NULL is allowed. */
 void gpuspec_device_free(gpuspec_device* device);
 
 /* The fields' names, such as "l2_bytes" and "peak_flops.bf16_matrix"; NULL past the last. */
@@ -58,6 +73,7 @@ gpuspec_status gpuspec_get_number(const gpuspec_device* device, const char* fiel
 gpuspec_status gpuspec_get_text(const gpuspec_device* device, const char* field, const char** value);
 /* Where a value came from, as "kind: detail". */
 gpuspec_status gpuspec_get_source(const gpuspec_device* device, const char* field, const char** source);
+/* Every field, as `gpuspec show --json` prints them. */
 gpuspec_status gpuspec_device_json(const gpuspec_device* device, const char** json);
 
 /* Dense operations a second for a type such as "bf16", on the faster unit; 0 if the hardware lacks the type. */
@@ -70,6 +86,7 @@ gpuspec_status gpuspec_has(const gpuspec_device* device, const char* feature, in
  * `json` is what the command prints with --json. Unlike other results it is also set for GPUSPEC_UNKNOWN, which here is
  * the command's exit status 1. gpuspec_error() has the command's messages, even after GPUSPEC_OK. */
 gpuspec_status gpuspec_call(const char* command, const char* arguments, char** json);
+/* Frees the result of gpuspec_call; NULL is allowed. */
 void gpuspec_json_free(char* json);
 
 /* Names the folder of the `gpuspec` executable, for a program that links the static library without this header.

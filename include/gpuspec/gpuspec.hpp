@@ -1,4 +1,9 @@
-// Which GPUs a machine has, and what each can do.
+// Which GPUs a machine has, and what each can do. This includes detection, the catalog and their output; each
+// analysis has a header of its own.
+//
+//     for (const gpuspec::Device& gpu : gpuspec::devices())
+//         if (const auto peak = gpu.peak(gpuspec::DType::bf16))
+//             std::cout << gpu.label() << ": " << *peak / 1e12 << " TFLOP/s\n";
 #pragma once
 
 #include "gpuspec/catalog.hpp"

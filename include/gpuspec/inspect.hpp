@@ -1,8 +1,9 @@
 // The GPU code in wheels, libraries and folders, and whether it runs on a GPU. Files are read, never loaded.
 //
-//   const Inspection found = inspect({"torch.whl"}, {.chip = "RTX 5090"});
-//   for (const InspectedFile& file : found.files)
-//       if (file.needed && file.runs == Coverage::none) std::cerr << file.path << ": " << file.reason << '\n';
+//     const gpuspec::Inspection found = gpuspec::inspect({"ops.whl"}, {.chip = "RTX 5090"});
+//     for (const gpuspec::InspectedFile& file : found.files)
+//         if (file.needed && file.runs == gpuspec::Coverage::none)
+//             std::cerr << file.path << ": " << file.reason << '\n';
 #pragma once
 
 #include <functional>
@@ -30,6 +31,7 @@ namespace gpuspec {
     X(std::optional<double>, occupancy, plain, "Without dynamic shared memory, and so an upper bound") \
     X(std::optional<Limit>, limited_by, plain, "What stops there being more")
 // clang-format on
+/// One kernel for one target.
 struct CompiledKernel {
     GPUSPEC_MEMBERS(GPUSPEC_COMPILED_KERNEL_MEMBERS)
 };
@@ -56,6 +58,7 @@ GPUSPEC_SPELL(Coverage, "none", "some", "all")
     X(std::string, error, or_null, "Why it could not be read") \
     X(std::vector<CompiledKernel>, kernels, plain, "If asked for: those that the GPU would load, or without one all")
 // clang-format on
+/// The GPU code of one file.
 struct InspectedFile {
     GPUSPEC_MEMBERS(GPUSPEC_INSPECTED_FILE_MEMBERS)
 };
@@ -67,6 +70,7 @@ struct InspectedFile {
     X(std::string, reason, plain, "That as a sentence") \
     X(std::string, remedy, or_null, "What to do where code is lacking")
 // clang-format on
+/// Whether a package's files run.
 struct InspectedPackage {
     GPUSPEC_MEMBERS(GPUSPEC_INSPECTED_PACKAGE_MEMBERS)
 };
@@ -77,11 +81,12 @@ struct InspectedPackage {
     X(std::vector<InspectedPackage>, packages, plain, "Those that have GPU code") \
     X(std::vector<InspectedFile>, files, plain, "Those that were named, have GPU code or could not be read")
 // clang-format on
+/// The GPU code in files, and whether it runs.
 struct Inspection {
     GPUSPEC_MEMBERS(GPUSPEC_INSPECTION_MEMBERS)
 };
 
-/// Each puts the most costly kernel first, except `name`.
+/// An order of kernels. Each puts the most costly kernel first, except `name`.
 enum class KernelOrder : unsigned char { name, registers, shared, stack, occupancy };
 GPUSPEC_SPELL(KernelOrder, "name", "registers", "shared", "stack", "occupancy")
 
@@ -89,12 +94,13 @@ GPUSPEC_SPELL(KernelOrder, "name", "registers", "shared", "stack", "occupancy")
 /// stop the work.
 using OnProgress = std::function<void(double)>;
 
+/// What `inspect` lists besides each file's targets and verdict.
 struct InspectOptions {
     bool kernels = false;                  ///< List each file's kernels. The next two imply it.
     std::string kernel = {};               ///< Only those whose name or symbol holds this text, in any case.
     std::optional<KernelOrder> sort = {};  ///< By default they are in the file's order.
     bool any_gpu = false;                  ///< Judge by no GPU, even if there is one here.
-    OnProgress on_progress = {};
+    OnProgress on_progress = {};           ///< For a progress bar, or a way to cancel.
 };
 
 /// Reads files, wheels and folders, and judges each by the subject; a detected device adds its driver's version. With
@@ -102,7 +108,8 @@ struct InspectOptions {
 /// file that cannot be read gets an `error`, and the others are still read.
 Inspection inspect(const Names& paths, const Subject& subject = {}, const InspectOptions& options = {});
 
-/// No if a package has no code in a file that it needs; unknown if that cannot be told. Throws NoAnswer without a GPU.
+/// One verdict on all the files: no if a package has no code in a file that it needs, and unknown if that cannot be
+/// told. Throws NoAnswer without a GPU.
 Compatibility can_run_files(const Names& paths, const Subject& subject = {}, const OnProgress& on_progress = {});
 
 /// Whether `can_run`'s text is meant as a file or folder, and not as a compile target.
@@ -112,14 +119,16 @@ bool names_a_path(const std::string& text);
 struct KernelLaunch {
     std::string kernel = {};          ///< Its symbol, its name, or part of either. A file's only kernel needs none.
     std::optional<int> threads = {};  ///< By default its launch bounds, else the best size.
-    std::int64_t dynamic_shared_bytes = 0;
+    std::int64_t dynamic_shared_bytes = 0;  ///< Of one block, on top of the kernel's static memory.
 };
 
 /// The occupancy of a kernel in anything that `inspect` reads, or in a log of `ptxas -v`; `-` is a log on standard
 /// input. Without a GPU, the kernel's own target is taken. Throws NoAnswer unless exactly one kernel fits.
 OccupancyReport kernel_occupancy(const std::string& path, const KernelLaunch& launch, const Subject& subject = {});
 
+/// What `gpuspec inspect --json` prints.
 std::string to_json(const Inspection& inspection);
+/// What `gpuspec inspect` prints.
 std::string to_text(const Inspection& inspection, Style style = {});
 
 }  // namespace gpuspec

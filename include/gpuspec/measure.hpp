@@ -1,4 +1,8 @@
 // What a device really delivers. This is the only part of gpuspec that runs kernels.
+//
+//     const gpuspec::Measurements measured = gpuspec::measure({.only = {"bf16"}});
+//     if (const auto flops = measured.results[0].value("bf16")) std::cout << *flops / 1e12 << " TFLOP/s\n";
+//     for (const std::string& problem : gpuspec::check(measured)) std::cerr << problem << '\n';
 #pragma once
 
 #include <functional>
@@ -8,9 +12,11 @@
 
 namespace gpuspec {
 
+/// What a figure's value is in.
 enum class Quantity : unsigned char { ops_per_s, bytes_per_s, seconds };
 GPUSPEC_SPELL(Quantity, "ops_per_s", "bytes_per_s", "seconds")
 
+/// How a device's run ended. A `busy` GPU was in use, and was left alone.
 enum class MeasureStatus : unsigned char { ok, busy, failed, interrupted };
 GPUSPEC_SPELL(MeasureStatus, "ok", "busy", "failed", "interrupted")
 
@@ -61,10 +67,12 @@ GPUSPEC_SPELL(MeasureStatus, "ok", "busy", "failed", "interrupted")
     X(std::vector<PeerCopy>, peers, plain, "Copies from this device to each other one")
 // clang-format on
 
+/// One measured figure, with the conditions that it was taken under.
 struct Figure {
     GPUSPEC_MEMBERS(GPUSPEC_FIGURE_MEMBERS)
 };
 
+/// A measured copy from one GPU to another.
 struct PeerCopy {
     GPUSPEC_MEMBERS(GPUSPEC_PEER_COPY_MEMBERS)
 };
@@ -73,25 +81,29 @@ struct PeerCopy {
 struct Measurement {
     GPUSPEC_MEMBERS(GPUSPEC_MEASUREMENT_MEMBERS)
 
-    /// A bare type, such as `bf16` or `sparse_bf16`, finds the figure of the unit that gives `Device::peak`.
+    /// The figure of that name, or nullptr. A bare type, such as `bf16` or `sparse_bf16`, finds the figure of the unit
+    /// that gives `Device::peak`.
     const Figure* find(std::string_view name) const;
-    /// Unknown for a figure that was not taken.
+    /// That figure's value; unknown if it was not taken.
     std::optional<double> value(std::string_view name) const;
 };
 
+/// What `measure` found.
 struct Measurements {
-    Host host;
-    std::vector<Measurement> results;
+    Host host;                         ///< The machine that it ran on.
+    std::vector<Measurement> results;  ///< One for each device.
 
-    /// Every device was measured to the end, with right results.
+    /// Whether every device was measured to the end, with right results.
     bool ok() const;
 };
 
+/// Where a run has got to.
 struct MeasureProgress {
-    std::string_view device, figure;
-    double fraction;  ///< Of this device's run.
+    std::string_view device, figure;  ///< What is being measured now.
+    double fraction;                  ///< Of this device's run.
 };
 
+/// What to measure, and how.
 struct MeasureOptions {
     std::string device = {};  ///< As for `Report::find`, or `cpu` or `opencl:N`. Default: 0.
     bool all = false;         ///< Every GPU that is not masked: in turn, or all at once if `sustained`.
@@ -99,7 +111,7 @@ struct MeasureOptions {
     bool sustained = false;   ///< Random operands, for long enough to reach the power limit.
     double seconds = 10;      ///< For each sustained figure.
     bool force = false;       ///< Also measure a GPU that is in use.
-    std::function<void(const MeasureProgress&)> on_progress = {};
+    std::function<void(const MeasureProgress&)> on_progress = {};  ///< Called as the run goes on.
     std::function<bool()> cancelled = {};  ///< Polled. Once true, the run ends at once with what it has.
     bool links = false;  ///< With `all`, copy between each pair of CUDA GPUs even though `only` is given.
 };
@@ -107,25 +119,28 @@ struct MeasureOptions {
 /// Runs the kernels in a helper process. Throws InputError for bad options, and NoAnswer if there is no such device.
 Measurements measure(const MeasureOptions& options = {}, const Options& detection = {});
 
-/// Each unit's rates (`bf16_vector`, `bf16_matrix`, `sparse_bf16_matrix`); read, write, copy; l1, l2, l3;
+/// Every figure: each unit's rates (`bf16_vector`, `bf16_matrix`, `sparse_bf16_matrix`); read, write, copy; l1, l2, l3;
 /// host_to_device, device_to_host; l1_latency, l2_latency, l3_latency, memory_latency; launch.
 Spellings figure_names();
 
+/// What `check` compares with, besides the ratings.
 struct CheckOptions {
-    const Measurements* baseline = nullptr;
-    double tolerance = 0.1;  ///< How far under the baseline a figure may be.
+    const Measurements* baseline = nullptr;  ///< Earlier measurements, if any.
+    double tolerance = 0.1;                  ///< How far under the baseline a figure may be.
 };
 
 /// One sentence for each figure that is well under what is healthy, worse than the baseline's or not compared with it,
 /// and for each device that was not measured or has nothing to be judged by. None means that all is well.
 Names check(const Measurements& measurements, const CheckOptions& options = {});
 
-/// `problems` is what `check` gave, if it ran.
+/// What `gpuspec measure --json` prints. `problems` is what `check` gave, if it ran.
 std::string to_json(const Measurements& measurements, const std::optional<Names>& problems = {});
+/// What `gpuspec measure` prints.
 std::string to_text(const Measurements& measurements, Style style = {});
 
-/// Read what `to_json` wrote. Both throw InputError.
+/// Reads what `to_json` wrote. Throws an InputError that names `origin`.
 Measurements measurements_from_json(std::string_view json, std::string_view origin = "the measurements");
+/// The same from a file.
 Measurements read_measurements(const std::string& path);
 
 }  // namespace gpuspec

@@ -1,4 +1,8 @@
 // Reports and devices as JSON and as tables.
+//
+//     const gpuspec::Report report = gpuspec::detect();
+//     std::cout << gpuspec::to_text(report);
+//     assert(gpuspec::report_from_json(gpuspec::to_json(report)).devices.size() == report.devices.size());
 #pragma once
 
 #include "gpuspec/catalog.hpp"
@@ -6,6 +10,7 @@
 
 namespace gpuspec {
 
+/// What `gpuspec show --json` and `gpuspec list --json` print.
 std::string to_json(const Device& device, bool with_sources = true);
 std::string to_json(const Report& report, bool with_sources = false);
 /// `{"healthy": ..., "findings": [...]}`
@@ -13,12 +18,14 @@ std::string to_json(const std::vector<Finding>& findings);
 /// `{"products": [...]}`
 std::string products_json(const std::vector<Device>& products, bool with_sources = false);
 
-/// Read what `to_json` wrote. Unknown keys and features are passed over. Both throw InputError.
+/// Reads what `to_json` wrote. Unknown keys and features are passed over. Throws InputError.
 Device device_from_json(std::string_view json);
+/// The same for a report.
 Report report_from_json(std::string_view json);
 
+/// How a table is drawn.
 struct Style {
-    bool colour = false;
+    bool colour = false;  ///< With a terminal's escape codes.
 };
 
 /// The table that `gpuspec list` prints.
@@ -29,6 +36,7 @@ std::string to_text(const Device& device, bool with_sources = false, Style style
 std::string catalog_text(const std::vector<Device>& products, Style style = {});
 /// The same with each one's count.
 std::string to_text(const std::vector<Mention>& mentions, Style style = {});
+/// What `gpuspec lookup - --json` prints.
 std::string to_json(const std::vector<Mention>& mentions);
 /// Devices side by side, with bars.
 std::string comparison_text(const std::vector<Device>& devices, Style style = {});

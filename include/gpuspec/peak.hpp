@@ -1,4 +1,9 @@
 // The kinds of peak rate, and how to ask for one.
+//
+//     const gpuspec::Device gpu = gpuspec::lookup("RTX 4090");
+//     const gpuspec::DType half = gpuspec::parse_dtype("torch.float16");
+//     assert(gpu.peak(half) == gpu.peak_flops[gpuspec::Peak::fp16_matrix]);
+//     assert(*gpu.peak(half, {.sparse = true}) == 2 * *gpu.peak(half));
 #pragma once
 
 #include <array>
@@ -9,24 +14,27 @@
 
 namespace gpuspec {
 
+/// The types that have a peak. `fp32` is never TF32.
 enum class DType : unsigned char { fp64, fp32, tf32, fp16, bf16, fp8, int8, fp4 };
 GPUSPEC_SPELL(DType, "fp64", "fp32", "tf32", "fp16", "bf16", "fp8", "int8", "fp4")
 
-/// Also takes the frameworks' spellings: `torch.bfloat16`, `half`, `float8_e4m3fn`. Throws InputError.
+/// The type of that name, also as frameworks spell it: `torch.bfloat16`, `half`, `float8_e4m3fn`. Throws InputError.
 DType parse_dtype(std::string_view text);
 
 /// Formats with a scale for each block of values: OCP's MXFP8 and MXFP4, and NVIDIA's NVFP4.
 enum class BlockScaling : unsigned char { mx, nv };
 GPUSPEC_SPELL(BlockScaling, "mx", "nv")
 
+/// A type, with its block scaling if it has one.
 struct Format {
-    DType dtype;
+    DType dtype;                                     ///< Of the values.
     std::optional<BlockScaling> block_scaling = {};  ///< For `PeakOptions`.
 };
 
 /// As `parse_dtype`, and also `mxfp8`, `mxfp4` and `nvfp4`.
 Format parse_format(std::string_view text);
 
+/// A GPU's ordinary lanes, or its tensor or matrix cores.
 enum class Unit : unsigned char { vector, matrix };
 GPUSPEC_SPELL(Unit, "vector", "matrix")
 
@@ -37,6 +45,7 @@ GPUSPEC_SPELL(Unit, "vector", "matrix")
     X(std::optional<DType>, accumulate, plain, "The accumulator's type, if not FP32 (INT32, FP64)") \
     X(std::optional<BlockScaling>, block_scaling, plain, "mx for MXFP8 and MXFP4, nv for NVFP4")
 // clang-format on
+/// Which of a type's rates is meant.
 struct PeakOptions {
     GPUSPEC_MEMBERS(GPUSPEC_PEAK_OPTIONS_MEMBERS)
 };
@@ -61,15 +70,19 @@ enum class Peak : unsigned char {
 GPUSPEC_SPELL(Peak, GPUSPEC_PEAKS(GPUSPEC_ITEM))
 #undef GPUSPEC_ITEM
 
+/// How many keys there are.
 inline constexpr std::size_t peak_count = Peak_spellings.size();
 
+/// Every key, in order.
 inline constexpr auto all_peaks = [] {
     std::array<Peak, peak_count> peaks{};
     for (std::size_t i = 0; i < peak_count; ++i) peaks[i] = static_cast<Peak>(i);
     return peaks;
 }();
 
+/// The keys of the types' peaks.
 inline constexpr auto type_peaks = std::span(all_peaks).first<DType_spellings.size()>();
+/// The keys of the units' own rates.
 inline constexpr auto unit_peaks = std::span(all_peaks).subspan<DType_spellings.size()>();
 
 /// The key of a type's peak.
@@ -78,9 +91,10 @@ constexpr Peak peak_of(DType dtype) { return static_cast<Peak>(dtype); }
 /// Matrix rates for TF32 and narrower types: those that sparsity can double, and that may have a clock of their own.
 constexpr bool is_narrow_matrix(Peak peak) { return peak >= Peak::tf32_matrix; }
 
+/// A value for each key of `peak_flops`.
 template <class T>
 struct ByPeak {
-    std::array<T, peak_count> values{};
+    std::array<T, peak_count> values{};  ///< In the order of `Peak`; `[]` takes a key.
 
     constexpr T& operator[](Peak peak) { return values[static_cast<std::size_t>(peak)]; }
     constexpr const T& operator[](Peak peak) const { return values[static_cast<std::size_t>(peak)]; }

@@ -1,4 +1,7 @@
 // Fields by name, for output and bindings.
+//
+//     const auto& field = gpuspec::device_field("compute_units");
+//     assert(gpuspec::as_number(field.value(gpuspec::lookup("L4"))) == 58);
 #pragma once
 
 #include <span>
@@ -8,6 +11,7 @@
 
 namespace gpuspec {
 
+/// What a field's number is in.
 enum class FieldUnit : unsigned char { none, bytes, bytes_per_s, ops_per_s, mhz, bits, watts };
 GPUSPEC_SPELL(FieldUnit, "", "bytes", "bytes/s", "op/s", "MHz", "bits", "W")
 
@@ -20,18 +24,21 @@ using Value = std::variant<std::monostate, bool, std::int64_t, double, std::stri
 /// The value as a number, if it is an integer or a number.
 std::optional<double> as_number(const Value& value);
 
+/// One field of a Device or of a Host.
 template <class Owner>
 struct Field {
-    std::string_view name;  ///< Dotted where it is nested: `peak_flops.bf16_matrix`, `intel.gpu_slices`.
-    FieldType type;
-    FieldUnit unit;
-    std::string_view description;
-    Value (*value)(const Owner&);
-    Source (*source)(const Owner&);
-    void (*assign)(Owner&, const Value&, Source);  ///< Throws InputError for a value of another type.
+    std::string_view name;           ///< Dotted where it is nested: `peak_flops.bf16_matrix`, `intel.gpu_slices`.
+    FieldType type;                  ///< Which alternative of Value it has.
+    FieldUnit unit;                  ///< What its number is in.
+    std::string_view description;    ///< As `gpuspec fields` prints it.
+    Value (*value)(const Owner&);    ///< Reads it.
+    Source (*source)(const Owner&);  ///< Where its value came from.
+    void (*assign)(Owner&, const Value&, Source);  ///< Sets it. Throws InputError for a value of another type.
 };
 
+/// Every field of a Device.
 std::span<const Field<Device>> device_fields();
+/// Every field of a Host.
 std::span<const Field<Host>> host_fields();
 
 /// The name without `peak_flops.`, as in `Device::ranges`.

@@ -1,4 +1,9 @@
 // Detection, and what it returns.
+//
+//     const gpuspec::Report report = gpuspec::detect();
+//     for (const gpuspec::Device& gpu : report.devices)
+//         std::cout << gpu.label() << ": " << gpu.reason.value_or("ready") << '\n';
+//     if (const auto gpu = gpuspec::device("cuda:0")) std::cout << "cuda:0 is " << gpu->label() << '\n';
 #pragma once
 
 #include "gpuspec/board.hpp"
@@ -6,6 +11,7 @@
 
 namespace gpuspec {
 
+/// How to detect.
 struct Options {
     std::string root = {};      ///< Read this tree in place of `/`, and load no driver.
     std::string from = {};      ///< Replay this capture file in place of the machine.
@@ -18,6 +24,7 @@ struct Options {
     bool survey = false;        ///< Also ask about links and health, which can be slow. It has a deadline of its own.
 };
 
+/// How a probe fared. `absent` means that its library or its files are not there.
 enum class ProbeStatus : unsigned char { ok, absent, skipped, denied, failed, crashed, timed_out };
 GPUSPEC_SPELL(ProbeStatus, "ok", "absent", "skipped", "denied", "failed", "crashed", "timed_out")
 
@@ -28,15 +35,17 @@ GPUSPEC_SPELL(ProbeStatus, "ok", "absent", "skipped", "denied", "failed", "crash
     X(std::string, detail, plain, "What it found, or why it found nothing") \
     X(std::string, remedy, plain, "Set where the status may keep a GPU from being used or described")
 // clang-format on
+/// How one source of facts fared.
 struct ProbeResult {
     GPUSPEC_MEMBERS(GPUSPEC_PROBE_RESULT_MEMBERS)
 };
 
+/// A machine's GPUs and host.
 struct Report {
-    Host host;
-    std::vector<Device> devices;  ///< Every GPU present, usable or not, by PCI address and then partition.
-    std::vector<ProbeResult> probes;
-    std::vector<Board> boards = {};  ///< Empty without `Options::survey`.
+    Host host;                        ///< Its processor and memory.
+    std::vector<Device> devices;      ///< Every GPU present, usable or not, by PCI address and then partition.
+    std::vector<ProbeResult> probes;  ///< How each source of facts fared.
+    std::vector<Board> boards = {};   ///< Empty without `Options::survey`.
 
     /// The first runtime with a visible device: discrete before integrated, then in the order of `Runtime`.
     std::optional<Runtime> main_runtime() const;
@@ -65,6 +74,7 @@ std::optional<Device> device(std::string_view selector);
 /// Why GPUs cannot be used, or run below their rating, in plain words. Links and health need a report with a survey.
 std::vector<Finding> diagnose(const Report& report);
 
+/// The library's version, such as `0.1.0`.
 std::string_view version();
 
 }  // namespace gpuspec

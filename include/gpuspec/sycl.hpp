@@ -1,5 +1,8 @@
 // From a sycl::device to its figures. This header needs a SYCL with Intel's device information extension (DPC++);
 // the library itself does not.
+//
+//     const sycl::device chosen(sycl::gpu_selector_v);
+//     if (const auto gpu = gpuspec::device(chosen)) std::cout << gpu->label() << '\n';
 #pragma once
 
 #include <algorithm>

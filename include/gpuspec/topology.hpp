@@ -1,7 +1,8 @@
 // How a machine's GPUs reach each other, their processors and the network.
 //
-//     const auto map = gpuspec::topology(gpuspec::detect({.survey = true}));
-//     if (const auto* pair = map.find(0, 1); pair && pair->bandwidth_bytes_per_s) ...
+//     const gpuspec::Topology map = gpuspec::topology(gpuspec::detect({.survey = true}));
+//     if (const gpuspec::Pair* pair = map.find(0, 1); pair && pair->bandwidth_bytes_per_s)
+//         std::cout << *pair->bandwidth_bytes_per_s / 1e9 << " GB/s\n";
 #pragma once
 
 #include "gpuspec/output.hpp"
@@ -38,28 +39,33 @@ namespace gpuspec {
     X(std::vector<Finding>, findings, plain, "What is wrong with the devices, without the notes")
 // clang-format on
 
+/// Where a device sits in its machine.
 struct Seat {
     GPUSPEC_MEMBERS(GPUSPEC_SEAT_MEMBERS)
 };
 
+/// The way between two devices.
 struct Pair {
     GPUSPEC_MEMBERS(GPUSPEC_PAIR_MEMBERS)
 };
 
+/// How a machine's GPUs reach each other.
 struct Topology {
     GPUSPEC_MEMBERS(GPUSPEC_TOPOLOGY_MEMBERS)
 
-    /// Two places in either order; nullptr if they are the same or one is not there.
+    /// The pair of two places, in either order; nullptr if they are the same or one is not there.
     const Pair* find(std::size_t a, std::size_t b) const;
 };
 
-/// Without a survey in the report, the way between GPUs that may have links is unknown. Throws InputError for over
-/// 1024 devices.
+/// The way between each pair of the report's devices. Without a survey, it is unknown between GPUs that may have links.
+/// Throws InputError for over 1024 devices.
 Topology topology(const Report& report);
 
+/// What `gpuspec topo --json` prints.
 std::string to_json(const Topology& topology);
-/// These two fold partitions into their boards.
+/// What `gpuspec topo` prints, with partitions folded into their boards.
 std::string to_text(const Topology& topology, Style style = {});
+/// The same as a picture, with any fault marked.
 std::string to_svg(const Topology& topology);
 
 }  // namespace gpuspec
