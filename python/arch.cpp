@@ -77,7 +77,8 @@ void bind_arch(nb::module_& module) {
     });
 
     module.def("arch", &arch_named, "name"_a, nb::rv_policy::reference,
-               "The architecture called sm_90, 9.0, 90a or gfx942, or of the CUDA capability (9, 0); None if unknown.");
+               "The architecture called sm_90, 9.0, 90a or gfx942, or of the CUDA capability (9, 0); None if unknown.\n"
+               "Under ROCm, give PyTorch's gcnArchName and not its capability.");
     module.def("archs", &every_arch, nb::rv_policy::reference, "Every architecture, by vendor and age.");
     module.def(
         "targets", &targets_text, "format"_a = nb::none(), nb::kw_only(), optional_device(), "chip"_a = nb::none(),

@@ -42,12 +42,19 @@ std::vector<Device> compare_products(const nb::args& names, const Path& catalog)
 }  // namespace
 
 void bind_catalog(nb::module_& module) {
-    module.def("lookup", &look_up, "name"_a = nb::none(), nb::kw_only(), "pci_id"_a = nb::none(), "arch"_a = nb::none(),
-               "units"_a = nb::none(), "clock_mhz"_a = nb::none(), "memory"_a = nb::none(), "catalog"_a = nb::none(),
-               "A GPU's figures from its name or other facts; needs no GPU. `memory` is bytes, or text like '80GiB'.\n"
-               "In place of a name it takes what torch.cuda.get_device_properties() or torch.xpu's gives.\n\n"
-               "The result's `match` says how well the facts fit. If they fit several products, it holds what those\n"
-               "agree on; if none, it holds no figures and is false. explain_match() says more.");
+    module.def(
+        "lookup", &look_up, "name"_a = nb::none(), nb::kw_only(), "pci_id"_a = nb::none(), "arch"_a = nb::none(),
+        "units"_a = nb::none(), "clock_mhz"_a = nb::none(), "memory"_a = nb::none(), "catalog"_a = nb::none(),
+        "A GPU's figures from its name or other facts. It needs no GPU, and always returns a Device.\n\n"
+        "name: as a driver or a person writes it, or what torch.cuda's or torch.xpu's get_device_properties() gives\n"
+        "pci_id: '10de:2330', or '1002:73bf rev c0'\n"
+        "arch: such as 'sm_90' or 'gfx942'\n"
+        "units: its SMs, CUs or cores\n"
+        "clock_mhz: gives the peaks at this clock\n"
+        "memory: bytes, or text such as '80GiB'\n"
+        "catalog: a file that adds or corrects products (default: $GPUSPEC_CATALOG)\n\n"
+        "The result's `match` says how well the facts fit. If they fit several products, it holds what those\n"
+        "agree on; if none, it holds no figures and is false. explain_match() says more.");
     module.def(
         "lookup_all",
         [](std::string_view text, const Path& file) {
@@ -60,8 +67,13 @@ void bind_catalog(nb::module_& module) {
         "(device, count) for every GPU in the output of nvidia-smi, lspci or rocminfo, or in lines of names.");
     module.def("catalog", &products, nb::kw_only(), "vendor"_a = nb::none(), "arch"_a = nb::none(),
                "features"_a = nb::none(), "min_memory"_a = nb::none(), "sort"_a = nb::none(), "catalog"_a = nb::none(),
-               "All products that pass the filters. `arch` may be a family ('hopper'). `sort` is a type ('bf16') or a\n"
-               "numeric field; highest first.");
+               "All products that pass the filters.\n\n"
+               "vendor: such as 'amd'\n"
+               "arch: an architecture or a family, such as 'sm_90' or 'hopper'\n"
+               "features: those that a product must have, such as 'fp8_mma'\n"
+               "min_memory: bytes, or text such as '128GiB'\n"
+               "sort: a type such as 'bf16', or a numeric field; the highest comes first\n"
+               "catalog: as for lookup()");
     module.def("compare", &compare_products, "names"_a, "catalog"_a = nb::none(),
                "The products of these names, in order, with each candidate of an ambiguous one.\nRaises NoAnswer for a "
                "name that fits none.");

@@ -39,8 +39,10 @@ void bind_gates(nb::module_& module) {
         "require", &verdict_of, "conditions"_a, optional_device("on"), "catalog"_a = nb::none(),
         "Checks conditions such as 'count>=8', 'memory>=79GiB' and 'fp8_mma' on the visible GPUs, or on a report,\n"
         "devices, or one device or product by its name. An unmet condition raises nothing: test the result.");
-    module.def("export", &exported, "format"_a, "path"_a = nb::none(), nb::kw_only(), "report"_a = nb::none(),
-               "This machine, or a report, as 'prometheus' metrics or 'nfd' node labels. Replaces `path` in one step.");
+    module.def(
+        "export", &exported, "format"_a, "path"_a = nb::none(), nb::kw_only(), "report"_a = nb::none(),
+        "This machine, or a report, as the text of 'prometheus' metrics or 'nfd' node labels. With `path`, it also\n"
+        "replaces that file in one step.");
 }
 
 }  // namespace
@@ -55,12 +57,15 @@ void bind_cluster(nb::module_& module) {
     bind_result<Fleet>(module, "print() shows the command's tables.", {"totals", "odd", "damaged"});
     bind_result<NodeAnswer>(module, "For fleet_from_json().")
         .def(nb::init<std::string, std::string, std::string, std::string>(), "origin"_a, "json"_a = "", "error"_a = "",
-             "name"_a = "");
+             "name"_a = "", "Give `json`, or else the `error` that kept the node from answering.");
     module.def("totals", &totals, "devices"_a, "The sums of the devices' memory, bandwidth and peaks.");
     module.def(
         "fleet", &fleet_of, "paths"_a,
-        "Groups, totals, shares and odd ones among saved reports and measurements: files, JSON lines or folders.");
-    module.def("fleet_from_json", &fleet_from_json, "answers"_a, nb::call_guard<Released>(), "The same from memory.");
+        "Groups, totals, shares and odd ones among saved reports and measurements: files, JSON lines or folders.\n"
+        "A damaged one is named in `damaged`; InputError is raised only if nothing can be read.");
+    module.def(
+        "fleet_from_json", &fleet_from_json, "answers"_a, nb::call_guard<Released>(),
+        "As fleet(), for answers that are in memory. One that is damaged is named in `damaged`, and raises nothing.");
 }
 
 }  // namespace gpuspec::python

@@ -86,15 +86,17 @@ void bind_detection(nb::module_& module) {
                      "helper: the gpuspec executable, which hosts the driver probes\n"
                      "in_process: load vendor libraries into this process: no deadline, and fork() may break\n"
                      "survey: also ask about links and health, which can be slow; a capture always does");
-    def_with_options(module, "capture", capture,
-                     "The probes' raw answers as text that is safe to share. Takes the options of detect().");
+    def_with_options(
+        module, "capture", capture,
+        "The probes' raw answers as text that is safe to share, for detect(from_capture=...) to replay from a file.\n"
+        "Takes the options of detect().");
     module.def("devices", &devices, nb::call_guard<Released>(),
                "The GPUs that this process can use, by ordinal. Remembered for each value of the visibility masks.");
     module.def("device", &device_of, "device"_a = 0,
                "What an ordinal, 'cuda:1', 'xla:0', a torch or JAX device, a PCI address or a UUID means in this\n"
                "process; None if there is none. Remembered like devices().");
     module.def("compute_capability", &compute_capability, "device"_a = 0,
-               "(9, 0) for an H100; None without that device, and off NVIDIA.");
+               "A device's major and minor version: (9, 0) for an H100. None without that device, and off NVIDIA.");
     module.def(
         "intel_device_info", &intel_device_info, "device"_a = 0, nb::kw_only(), "report"_a = nb::none(),
         "dpctl's dict for a Device, a selector, a torch.device or a dpctl device. Unavailable keys are left out.\n"
@@ -105,7 +107,9 @@ void bind_detection(nb::module_& module) {
             return diagnose(report ? *report
                                    : without_gil([] { return detect({.try_runtimes = true, .survey = true}); }));
         },
-        "report"_a = nb::none(), "What `gpuspec doctor` says of a report; by default of this machine.");
+        "report"_a = nb::none(),
+        "Why GPUs cannot be used or run below their rating, as `gpuspec doctor` says it; by default of this machine.\n"
+        "In a report, links and health are examined only if it is from detect(survey=True).");
 }
 
 }  // namespace gpuspec::python

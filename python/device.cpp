@@ -108,11 +108,12 @@ void bind_device(nb::module_& module) {
         .def("peak", &peak, "dtype"_a, nb::kw_only(), "unit"_a = nb::none(), "sparse"_a = false,
              "accumulate"_a = nb::none(),
              "Operations a second for 'bf16', torch.bfloat16 and the like: dense, accumulating in FP32, on the faster\n"
-             "of the 'vector' and the 'matrix' unit. 0 if the hardware lacks the type; None if unknown.")
+             "of the 'vector' and the 'matrix' unit. 0 if the hardware lacks the type; None if unknown.\n\n"
+             "`unit` names one of the two, `sparse` asks for 2:4 sparsity, and `accumulate` for another accumulator.")
         .def(
             "has",
             [](const Device& self, std::string_view feature) { return has_feature(self, parse_feature(feature)); },
-            "feature"_a, "Whether a feature such as 'fp8_mma' is known to be there.")
+            "feature"_a, "Whether it has a feature such as 'fp8_mma'; None if that is unknown.")
         .def_prop_ro("label", &Device::label, "The product, else the driver's name, else something to call it by.")
         .def(
             "explain", [](const Device& self) { return to_text(self, true); },

@@ -58,10 +58,13 @@ void bind_mfu(nb::module_& module) {
         "measured"_a = nb::none(), "flops_per_token"_a, "tokens_per_second"_a, "devices"_a = 1, "unit"_a = nb::none(),
         "sparse"_a = false, "accumulate"_a = nb::none(), "bytes_per_token"_a = nb::none(), "peak"_a = nb::none(),
         "bandwidth"_a = nb::none(),
-        "Model FLOPs utilisation of a job on `devices` like devices; the token rate is the whole job's.\n\n"
-        "`bytes_per_token` adds `mbu`, the share of the memory bandwidth, by which to judge decoding.\n"
-        "The other arguments are as for roofline(). Raises NoAnswer, with the remedy, if the peak is unknown or\n"
-        "absent.");
+        "The model FLOPs utilisation of a job: the share of its devices' peak that it turns into tokens.\n\n"
+        "flops_per_token: a number, or what transformer_flops() gives\n"
+        "tokens_per_second: of the whole job\n"
+        "devices: in the whole job, as the runtime lists them; an MI250X is two\n"
+        "bytes_per_token: adds `mbu`, the share of the memory bandwidth, by which to judge decoding\n\n"
+        "The other arguments are as for roofline(). Without a device or a chip, the job is on the first visible\n"
+        "devices. Raises NoAnswer, with the remedy, if their peaks differ, or the peak is unknown or absent.");
 }
 
 }  // namespace gpuspec::python

@@ -33,7 +33,8 @@ void bind_node(nb::module_& module) {
              nb::sig("def find(self, a: int, b: int) -> Pair | None"),
              "The pair of two places in either order; None if they are the same or one is not there.");
     module.def("topology", &topology_of, "report"_a = nb::none(),
-               "What `gpuspec topo` says of a report from detect(survey=True); by default of this machine.");
+               "How the GPUs reach each other, as `gpuspec topo` says it: of a report from detect(survey=True), or by\n"
+               "default of this machine.");
 
     nb::class_<Acceptance> acceptance(module, "Acceptance", "What test_machine() found. print() shows all of it.");
     add_text_methods(acceptance);

@@ -58,16 +58,19 @@ void bind_roofline(nb::module_& module) {
         "sparse"_a = false, "accumulate"_a = nb::none(), "name"_a = "", "peak"_a = nb::none(),
         "bandwidth"_a = nb::none(),
         "The roofline of one run of a kernel on a device (default: 0) or a chip, by the peak for its type.\n\n"
-        "A multiply-add is two `flops`; `bytes` are read from and written to device memory. `measured` puts\n"
-        "measurements, or their file, in place of the rated roofs. `unit`, `sparse` and `accumulate` are as for\n"
-        "Device.peak(). Raises NoAnswer, with the remedy, if a roof is unknown or absent.\n"
-        "`peak` and `bandwidth` are roofs of your own; with both, no device or type is needed.\n"
-        "The amounts may be text: '1.1T', '400MB', '1.4ms', '197TFLOPS', '819GB/s'.");
-    module.def(
-        "rooflines", &many, "kernels"_a, optional_device(), nb::kw_only(), "chip"_a = nb::none(),
-        "measured"_a = nb::none(), "dtype"_a = nb::none(), "peak"_a = nb::none(), "bandwidth"_a = nb::none(),
-        "The same for many kernels: dicts with roofline()'s keys from `dtype` to `name`, or a JSON or CSV file of\n"
-        "them. `dtype` applies where a kernel names none.");
+        "measured: measurements, or their file, in place of the rated roofs\n"
+        "flops: the kernel's operations, such as 1.1e12 or '1.1T'; a multiply-add is two\n"
+        "bytes: what it reads from and writes to device memory, such as 4e8 or '400MB'\n"
+        "seconds: the time that it took, such as 0.0014 or '1.4ms'\n"
+        "name: what to call it in the table and the plot\n"
+        "peak: a roof of your own, such as '197TFLOPS'; it counts for any type\n"
+        "bandwidth: likewise, such as '819GB/s'; with both roofs, no device is needed\n\n"
+        "`unit`, `sparse` and `accumulate` are as for Device.peak(). Raises NoAnswer, with the remedy, if a roof is\n"
+        "unknown or absent.");
+    module.def("rooflines", &many, "kernels"_a, optional_device(), nb::kw_only(), "chip"_a = nb::none(),
+               "measured"_a = nb::none(), "dtype"_a = nb::none(), "peak"_a = nb::none(), "bandwidth"_a = nb::none(),
+               "As roofline(), for many kernels: dicts with its keys from `dtype` to `name`, or a JSON or CSV file of\n"
+               "them. `dtype` applies where a kernel names none.");
 }
 
 }  // namespace gpuspec::python

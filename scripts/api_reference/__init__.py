@@ -1,0 +1,1 @@
+"""The readers of the two languages, and the Markdown that they share."""
