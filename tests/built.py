@@ -34,14 +34,14 @@ def output_of(*command, **options):
     return done.stdout
 
 
-def compiled(source, folder):
+def compiled(source, folder, *flags):
     """A program of one file, in strict C99 or C++20, built as the library was and linked with it."""
     compiler = [setting("CMAKE_CXX_COMPILER"), "-pthread"]
     if sanitizers := setting("GPUSPEC_SANITIZE"):
         compiler.append(f"-fsanitize={sanitizers}")
     in_c = ["-x", "c", "-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
     language = in_c if source.suffix == ".c" else ["-std=c++20"]
-    output_of(*compiler, *language, "-I", ROOT / "include", "-c", source, "-o", "program.o", cwd=folder)
+    output_of(*compiler, *language, *flags, "-I", ROOT / "include", "-c", source, "-o", "program.o", cwd=folder)
     output_of(*compiler, "program.o", BUILD / "libgpuspec.a", "-ldl", "-o", "program", cwd=folder)
     return folder / "program"
 

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 from conftest import ROOT
-from documented import example
+from manual import block_with
 from pytest import approx
 
 
@@ -270,7 +270,7 @@ for task in range(int(job.N)):
 
 def test_the_documented_slurm_line_under_a_mock_srun(gpuspec, fake_nvidia, tmp_path):
     (tmp_path / "srun.py").write_text(MOCK_SRUN)
-    script = f'srun() {{ "{sys.executable}" srun.py "$@"; }}\n' + example("clusters.md", "srun")
+    script = f'srun() {{ "{sys.executable}" srun.py "$@"; }}\n' + block_with("sh", "srun -N")
     env = fake_nvidia(*["h100"] * 8) | {"PATH": f"{gpuspec.path.parent}:{gpuspec.env['PATH']}"}
     printed = subprocess.check_output(["bash", "-c", script], env=env, cwd=tmp_path, text=True)
     assert " ".join(printed.splitlines()[1].split()).startswith("4 8x H100 SXM5 80GB 32 ")

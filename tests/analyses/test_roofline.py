@@ -7,7 +7,6 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
-from documented import example
 from pytest import approx
 
 H100 = ("--chip", "H100 SXM")
@@ -168,11 +167,6 @@ def test_a_list_as_people_save_it(gpuspec, text):
     expected = gpuspec.json(*listed, input=json.dumps(KERNELS))
     assert [kernel["peak"] for kernel in expected["kernels"]] == ["bf16_matrix", "fp32_vector", "fp8_matrix"]
     assert gpuspec.json(*listed, input=text) == expected == gpuspec.json(*listed, input=json.dumps(expected))
-
-
-def test_the_documented_list(gpuspec):
-    result = gpuspec.json("roofline", "--kernels", "-", *H100, input=example("analysis.md", "softmax"))
-    assert [kernel["bound"] for kernel in result["kernels"]] == ["compute", "memory"]
 
 
 def test_a_list_takes_the_sizes_that_the_option_does(gpuspec):

@@ -1,11 +1,9 @@
 """Names, the catalog and users' own catalog files."""
 
-import re
-
 import pytest
-from conftest import ROOT
+from manual import file_called
 
-EXAMPLE = re.search(r"```toml\n(.*?)```", (ROOT / "docs/catalog.md").read_text(), re.DOTALL)[1]
+EXAMPLE = file_called("mine.toml")
 
 
 def lookup(gpuspec, *args):

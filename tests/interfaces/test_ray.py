@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from documented import example
+from manual import block_with
 
 ISOLATED = ["unshare", "--map-root-user", "--net", "--uts", "--pid", "--mount-proc", "--kill-child"]
 LOOPBACK_ONLY = 'ip link set lo up && hostname localhost && mount --bind "$0" /etc/nsswitch.conf'
@@ -41,7 +41,7 @@ def run_cluster(head_machine, worker_machine, results):
         }
 
     seen = {"two machines": survey(), "in a task": ray.get(ray.remote(lambda: len(gpuspec.devices())).remote())}
-    documented = [sys.executable, "-c", example("clusters.md", "ray.init")]
+    documented = [sys.executable, "-c", block_with("python", "ray.init")]
     printed = subprocess.check_output(documented, env=os.environ | {"RAY_ADDRESS": cluster.address}, text=True)
     seen["in the manual's example"] = [gpus for gpus in ("1x Tesla T4", "2x H100") if gpus in printed]
     shutil.copy(head_machine, worker_machine)

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 from conftest import ROOT
+from manual import block_with
 from nodes import hgx
 
 SMI = """#!{python}
@@ -256,3 +257,12 @@ def test_topo_and_health_are_checked(fake_nvidia, tool, visit):
         "the faults that doctor finds:",
     ]
     assert "topo.svg" in found.files
+
+
+def test_the_documented_check(gpuspec, fake_nvidia, tool, tmp_path):
+    tool("some-tool", "85017493504")
+    script = "from hardware_checks.visit import Visit\n" + block_with("python", "visit.ask_tool")
+    script += f"Visit({str(gpuspec.path)!r}, 60, False).attempt(memory)"
+    env = fake_nvidia("h100") | {"PATH": str(tmp_path), "PYTHONPATH": str(ROOT / "scripts")}
+    printed = subprocess.check_output([sys.executable, "-c", script], env=env, text=True)
+    assert printed == "passed  some-tool memory_bytes: 85017493504\n"

@@ -15,7 +15,7 @@ import pytest
 from built import output_of, setting
 from compilers import needs
 from conftest import ROOT
-from manual import block_with, blocks
+from manual import block_with
 
 pytestmark = [
     pytest.mark.packaging,
@@ -202,7 +202,8 @@ def test_the_manuals_cmake_examples(home, on_h100, tmp_path):
         cmake_minimum_required(VERSION 3.25)
         project(app LANGUAGES CXX)
         add_executable(app {EXAMPLES}/cpp/main.cpp)
-        {"".join(blocks("cmake"))}
+        {block_with("cmake", "target_link_libraries(app")}
+        {block_with("cmake", "gpuspec_set_architectures(HIP")}
         file(WRITE ${{PROJECT_BINARY_DIR}}/chosen "${{CMAKE_CUDA_ARCHITECTURES}} ${{CMAKE_HIP_ARCHITECTURES}}")
     """)
     on_h100("cmake", "-S", tmp_path, "-B", tmp_path / "build", f"-DCMAKE_PREFIX_PATH={home}/.local")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from compilers import CLANGS, ROOT, amd_processors, assemble, needs, newest_nvcc, nvcc_targets, run
-from documented import example
+from manual import block_with
 
 KERNELS = ROOT / "tests" / "kernels"
 CONSTANTS = KERNELS / "target_constants.cu"
@@ -245,7 +245,7 @@ def test_example_builds_under_hip(gpuspec, tmp_path):
 @needs("nvcc")
 @pytest.mark.parametrize("target", ["sm_75", "sm_90a"])
 def test_the_documented_kernel_builds_under_nvcc(tmp_path, target):
-    (tmp_path / "kernel.cu").write_text(example("architectures.md", "__global__"))
+    (tmp_path / "kernel.cu").write_text(block_with("cuda", "__launch_bounds__(512"))
     done = run("nvcc", "-std=c++17", INCLUDE, f"-arch={target}", "-ptx", tmp_path / "kernel.cu", "-o", "-")
     assert done.returncode == 0, done.stderr
     assert f".minnctapersm {2 if target == 'sm_75' else 4}" in done.stdout

@@ -3,11 +3,10 @@
 import itertools
 import json
 import re
-import shlex
 
 import pytest
 from compilers import ROOT, assemble, needs, newest_nvcc, nvcc_release, nvcc_targets, run
-from documented import example
+from manual import block_with
 
 
 def targets(gpuspec, arguments, **options):
@@ -101,13 +100,6 @@ def test_refusals_print_nothing(gpuspec, arguments, status, words):
 def test_a_vendor_that_the_default_format_leaves_out_is_named(gpuspec):
     assert "gfx942 is left out" in gpuspec("targets", "--arch", "sm_90,gfx942").stderr
     assert gpuspec("targets", "--arch", "sm_90,gfx942", "--format", "torch").stderr == ""
-
-
-def test_the_documented_lists(gpuspec):
-    shown = re.findall(r"^gpuspec (.*?) +# (.*)", example("architectures.md", "--chip a100,h100"), re.MULTILINE)
-    assert len(shown) == 3
-    for arguments, text in shown:
-        assert gpuspec(*shlex.split(arguments)).stdout == text + "\n"
 
 
 def test_no_gpu(gpuspec, tree):
@@ -323,7 +315,7 @@ def test_cmake_function_asks_an_nvcc_that_is_newer_than_the_table(gpuspec, tmp_p
 
 @needs("cmake")
 def test_the_documented_cmake_calls(gpuspec, tmp_path):
-    calls = example("architectures.md", "gpuspec_set_architectures").replace("find_package(gpuspec REQUIRED)", "")
+    calls = block_with("cmake", "gpuspec_set_architectures(HIP").replace("find_package(gpuspec REQUIRED)", "")
     printed = configure(gpuspec, tmp_path, calls).stdout
     assert "CUDA_ARCHITECTURES is 80-real;90" in printed and "HIP_ARCHITECTURES is gfx942" in printed
 

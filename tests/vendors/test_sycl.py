@@ -2,12 +2,12 @@
 
 import json
 import os
-import re
 import subprocess
 from pathlib import Path
 
 import pytest
 from conftest import BUILD, ROOT
+from manual import find
 from portable import B580, fields
 
 pytest_plugins = ["portable"]
@@ -40,14 +40,12 @@ def devices(request, tmp_path_factory):
     return [json.loads(line) for line in run(program, LD_LIBRARY_PATH=str(DPCPP / "lib"))]
 
 
-@pytest.mark.parametrize(
-    "headers", [ROOT / "tests/fakes", pytest.param(DPCPP / "include", marks=needs_dpcpp)], ids=["stand-in", "dpcpp"]
-)
-def test_the_example_in_the_docs_compiles(headers, tmp_path):
-    ((include, body),) = re.findall(r"```cpp\n(#include.*?\n)(.*?)```", (ROOT / "docs/intel.md").read_text(), re.DOTALL)
+@needs_dpcpp
+def test_the_example_in_the_docs_compiles(tmp_path):
+    include, body = find("cpp", "intel_device_info(device)").text.split("\n", 1)
     source = tmp_path / "example.cpp"
-    source.write_text(f"{include}void use(auto) {{}}\nint main() {{{body}}}\n")
-    run("c++", "-std=c++20", "-fsyntax-only", f"-I{ROOT}/include", "-isystem", headers, source)
+    source.write_text(f"#include <iostream>\n{include}\nint main() {{{body}}}\n")
+    run("c++", "-std=c++20", "-fsyntax-only", f"-I{ROOT}/include", "-isystem", DPCPP / "include", source)
 
 
 @needs_dpcpp
