@@ -20,6 +20,8 @@ if(MSVC)
   add_compile_options(/utf-8 /Zc:preprocessor)
 else()
   add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+  # GCC would not inline a function that another library could replace.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 endif()
 if(GPUSPEC_SANITIZE)
   add_compile_options(-fsanitize=${GPUSPEC_SANITIZE} -fno-sanitize-recover=all)

@@ -46,7 +46,7 @@ public:
     /// The value without its source.
     constexpr const std::optional<T>& optional() const { return value_; }
     /// Where the value came from.
-    constexpr Source source() const { return {source_.kind, {source_.detail, source_.size}}; }
+    constexpr Source source() const { return source_.unpacked(); }
 
     /// Makes the value known.
     constexpr void set(T value, Source source) {
@@ -70,15 +70,21 @@ public:
     constexpr bool operator==(std::nullopt_t) const { return !value_; }
 
 private:
-    // A device has some 130 facts, so each word saved here is felt in every look-up.
+    // A device has some 130 facts, so each word saved here is felt in every look-up. An empty one is all zeros,
+    // so that a new device is cleared at one stroke.
     struct PackedSource {
         const char* detail = nullptr;
-        unsigned size = 0;
-        SourceKind kind = SourceKind::derived;
+        std::size_t size_and_kind = 0;
+
+        static constexpr auto usual = static_cast<std::size_t>(SourceKind::derived);
 
         constexpr PackedSource() = default;
         constexpr PackedSource(Source source)
-            : detail(source.detail.data()), size(static_cast<unsigned>(source.detail.size())), kind(source.kind) {}
+            : detail(source.detail.data()),
+              size_and_kind(source.detail.size() << 8 | (static_cast<std::size_t>(source.kind) ^ usual)) {}
+        constexpr Source unpacked() const {
+            return {static_cast<SourceKind>((size_and_kind & 0xff) ^ usual), {detail, size_and_kind >> 8}};
+        }
     };
 
     std::optional<T> value_;

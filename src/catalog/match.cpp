@@ -55,6 +55,7 @@ bool has_memory_clock(const Product& product, const Evidence& evidence) {
 }
 
 void narrow(Products& products, const Evidence& evidence) {
+    if (!evidence.has_figures()) return;
     std::erase_if(products, [&](const Product* product) {
         return !fits_units(*product, evidence) || (is_module(*product) && !has_memory(*product, evidence, false));
     });
@@ -134,7 +135,8 @@ Products by_name(const Catalog& catalog, const Evidence& evidence) {
             return chips;
     if (is_cut(evidence.text)) return named_in_part(catalog, evidence.text, evidence.vendor);
     Products products = named(catalog, evidence.name, evidence.vendor);
-    if (products.empty() && !evidence.name.is_generic) return named_otherwise(catalog, evidence.text, evidence.vendor);
+    if (products.empty() && !evidence.name.is_generic)
+        return named_otherwise(catalog, evidence.text, evidence.name, evidence.vendor);
     return products;
 }
 

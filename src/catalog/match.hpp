@@ -25,6 +25,12 @@ struct Evidence {
     double bandwidth_gb_per_s = 0;
     std::string_view code_name;
     bool is_part = false;  ///< A partition or a virtual GPU, which has less than its product.
+
+    explicit Evidence(std::string_view text) : text(text), name(parse_name(text)) {}
+
+    bool has_figures() const {
+        return units > 0 || memory_gib > 0 || nominal_gib > 0 || memory_clock_mhz > 0 || bandwidth_gb_per_s > 0;
+    }
 };
 
 struct Fit {

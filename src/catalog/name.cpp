@@ -15,6 +15,7 @@ struct Word {
     Role role = Role::ordinary;
     std::string_view vendor = {};
     unsigned qualifiers = 0;
+    std::string_view stands_for = {};  ///< Of a short form.
 };
 
 constexpr Word filler(std::string_view text) { return {text, Role::filler}; }
@@ -41,6 +42,7 @@ const std::vector<Word>& words_like(std::string_view text) {
         for (const Brand* brand : all_brands()) {
             for (const auto text : brand->words) add({text, Role::brand, brand->name});
             for (const auto text : brand->series) add({text, Role::series, brand->name});
+            for (const auto& [text, word] : brand->abbreviations) add({.text = text, .stands_for = word});
         }
         std::ranges::for_each(known_words, add);
         return table;
@@ -50,15 +52,24 @@ const std::vector<Word>& words_like(std::string_view text) {
 
 // The first known word that passes, of those that start like `text`.
 template <class Test>
-std::optional<Word> find_word(std::string_view text, Test test) {
+const Word* find_word(std::string_view text, Test test) {
     for (const Word& word : words_like(text))
-        if (test(word.text)) return word;
-    return {};
+        if (test(word)) return &word;
+    return nullptr;
 }
 
-Word classify(std::string_view text) {
-    if (text.size() < 2 || text::is_digit(text[0])) return {text};
-    return find_word(text, [&](std::string_view word) { return word == text; }).value_or(Word{text});
+const Word& classify(std::string_view text) {
+    static constexpr Word ordinary{};
+    if (text::is_digit(text[0])) return ordinary;
+    const Word* known = find_word(text, [&](const Word& word) { return word.text == text; });
+    return known ? *known : ordinary;
+}
+
+// The known word that an unknown one starts with, as in "geforcertx".
+const Word* first_part(std::string_view text) {
+    if (text.size() < 3 || text::is_digit(text[0]) || classify(text).role != Role::ordinary) return nullptr;
+    return find_word(text,
+                     [&](const Word& word) { return word.role != Role::ordinary && text.starts_with(word.text); });
 }
 
 // Intel's drivers name an unknown chip "Intel(R) Graphics [0x56a1]", and lspci writes "GA102 [GeForce RTX 3090]".
@@ -125,8 +136,9 @@ void take_suffixes(Tokens& tokens, Name& name) {
 }  // namespace
 
 bool is_noise(std::string_view word, bool may_go_on) {
-    const auto known =
-        find_word(word, [&](std::string_view text) { return may_go_on ? text.starts_with(word) : text == word; });
+    const Word* known = find_word(word, [&](const Word& each) {
+        return each.role != Role::ordinary && (may_go_on ? each.text.starts_with(word) : each.text == word);
+    });
     return known && (known->role == Role::brand || known->role == Role::filler);
 }
 
@@ -136,13 +148,8 @@ std::string respelt(std::string_view text) {
     for (std::size_t i = 0; i < tokens.size && tokens[i].text != "rev"; ++i) {
         std::string_view rest = tokens[i].text;
         if (!tokens[i].is_glued) result += ' ';
-        for (const Brand* brand : all_brands())
-            for (const auto& [abbreviation, word] : brand->abbreviations)
-                if (rest == abbreviation && tokens[i - 1].text != "max") rest = word;
-        const auto starts_it = [&](std::string_view word) {
-            return rest.size() > word.size() && rest.starts_with(word);
-        };
-        while (const auto first = classify(rest).role == Role::ordinary ? find_word(rest, starts_it) : std::nullopt) {
+        if (const auto word = classify(rest).stands_for; !word.empty() && tokens[i - 1].text != "max") rest = word;
+        while (const Word* first = first_part(rest)) {
             result.append(first->text).append(" ");
             rest.remove_prefix(first->text.size());
         }
@@ -157,8 +164,11 @@ Name parse_name(std::string_view text) {
         name.is_generic = false;
         return name;
     }
-    Tokens tokens(without_driver_suffix(without_brackets(text, name)));
+    const std::string_view plain = without_driver_suffix(without_brackets(text, name));
+    Tokens tokens(plain);
+    const std::size_t all_tokens = tokens.size;
     take_suffixes(tokens, name);
+    name.may_be_respelt = plain.size() < text.size() || tokens.size < all_tokens;
 
     std::array<WordHash, 3> hashes;  // whole, and without one and two leading series words
     WordHash untyped;
@@ -187,22 +197,23 @@ Name parse_name(std::string_view text) {
         const bool is_pro_series = token.text == "pro" && next.text.size() == 1 && !next.is_number();
         // "Lite Hash Rate" says nothing, but the "TPU v5 lite" is not the "TPU v5".
         const bool is_lite_chip = token.text == "lite" && next.text != "hash";
-        const Word word = is_pro_series  ? Word{"pro", Role::series}
-                          : is_lite_chip ? Word{token.text}
-                                         : classify(token.text);
+        static constexpr Word series{{}, Role::series}, ordinary{};
+        const Word& word = is_pro_series ? series : is_lite_chip ? ordinary : classify(token.text);
+        name.may_be_respelt = name.may_be_respelt || !word.stands_for.empty() ||
+                              (word.role == Role::ordinary && token.text.size() > 2 && !token.is_number());
         if (!word.vendor.empty())
             name.vendor = name.vendor.empty() || name.vendor == word.vendor ? word.vendor : "mixed";
         qualifiers |= word.qualifiers;
         if (word.role != Role::ordinary && word.role != Role::series) continue;
         if (word.role == Role::series && leading_series == words) ++leading_series;
         for (std::size_t skipped = 0; skipped <= std::min({words, leading_series, std::size_t{2}}); ++skipped)
-            hashes[skipped].add(word.text);
+            hashes[skipped].add(token.text);
         ++words;
         type_end = std::max(type_end, i + memory_type_length(tokens, i));
         if (i < type_end)
-            name.memory_type += word.text;
+            name.memory_type += token.text;
         else
-            untyped.add(word.text);
+            untyped.add(token.text);
     }
 
     name.is_generic = words == 0;

@@ -17,6 +17,7 @@ struct Name {
     bool is_generic = true;                      ///< Nothing but brand words: "AMD Radeon Graphics".
     std::string_view vendor;                     ///< What the brand words say.
     int pci_device = 0;                          ///< From `[0x56a1]`.
+    bool may_be_respelt = false;                 ///< False where `respelt` would surely give the same name.
     bool is_mig = false;
     bool is_virtual = false;
     int profile_gb = 0;  ///< The memory of a MIG or vGPU profile.

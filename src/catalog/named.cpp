@@ -78,7 +78,8 @@ Products named_in_list(const Catalog& catalog, std::string_view text, std::strin
 // size before the vendor's rounding.
 Products named_with_more_memory(const Catalog& catalog, Name name, std::string_view vendor) {
     const int gb = std::exchange(name.key.memory_gb, 0);
-    Products products = gb > 0 ? named(catalog, name, vendor) : Products();
+    if (gb == 0) return {};
+    Products products = named(catalog, name, vendor);
     prefer_verbatim(products, catalog, name.key);
     const auto is_same_chip_with_less = [&](const Product* product) {
         return product->memory_gib < gb && product->compute_units == products[0]->compute_units;
@@ -128,12 +129,13 @@ Products named(const Catalog& catalog, const Name& name, std::string_view vendor
     return products;
 }
 
-Products named_otherwise(const Catalog& catalog, std::string_view text, std::string_view vendor) {
+Products named_otherwise(const Catalog& catalog, std::string_view text, const Name& name, std::string_view vendor) {
     if (text.size() > max_name_bytes) return {};
     if (text::contains(text, "/")) return named_in_list(catalog, text, vendor);
-    const Name name = parse_name(respelt(text));
-    const Products products = named(catalog, name, vendor);
-    return products.empty() ? named_with_more_memory(catalog, name, vendor) : products;
+    if (!name.may_be_respelt) return named_with_more_memory(catalog, name, vendor);
+    const Name other = parse_name(respelt(text));
+    const Products products = named(catalog, other, vendor);
+    return products.empty() ? named_with_more_memory(catalog, other, vendor) : products;
 }
 
 Products named_in_part(const Catalog& catalog, std::string_view text, std::string_view vendor) {

@@ -39,7 +39,7 @@ const Arch* common_arch(const Products& products);
 Products named(const Catalog& catalog, const Name& name, std::string_view vendor);
 
 /// For a text that `named` finds nothing for: respelt, as a list such as "RX 6800/6800 XT", or with a larger memory.
-Products named_otherwise(const Catalog& catalog, std::string_view text, std::string_view vendor);
+Products named_otherwise(const Catalog& catalog, std::string_view text, const Name& name, std::string_view vendor);
 
 /// Whether the name ends in an ellipsis, as a long one does in nvidia-smi's table.
 inline bool is_cut(std::string_view text) { return text.ends_with("...") || text.ends_with("\xe2\x80\xa6"); }

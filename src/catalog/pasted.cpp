@@ -36,9 +36,9 @@ void take_count(Line& line, const Catalog& catalog) {
     for (const Brand* brand : all_brands())
         if (const auto [count, name] = brand->read_slice ? brand->read_slice(text) : std::pair(0, text); count > 0)
             return take(std::to_string(count), name);
-    const auto lead = text::is_digit(text.front()) ? text.find_first_not_of(digits) : 0,
-               tail = text.find_last_not_of(digits) + 1;
-    if (lead == none) return;
+    const std::size_t lead = std::ranges::find_if_not(text, text::is_digit) - text.begin(),
+                      tail = text.rend() - std::find_if_not(text.rbegin(), text.rend(), text::is_digit);
+    if (lead == text.size()) return;
     if (auto rest = trim(text.substr(lead)); lead > 0 && lead <= 5)
         for (const auto sign : times_signs)
             if ((lead <= 2 || rest.substr(std::min(sign.size(), rest.size())).starts_with(' ')) &&
@@ -182,7 +182,8 @@ void add_rocminfo(std::vector<Line>& lines, std::string_view text) {
 }  // namespace
 
 Line read_line(std::string_view text, const Catalog& catalog) {
-    Line line{trim(text)};
+    Line line;
+    line.name = trim(text);
     static constexpr auto marks = [] {
         std::array<bool, 256> table{};
         for (const unsigned char mark : std::string_view("|:=[,(")) table[mark] = true;

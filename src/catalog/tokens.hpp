@@ -20,17 +20,22 @@ struct Token {
 class Tokens {
 public:
     explicit Tokens(std::string_view name) {
-        std::ranges::transform(name, letters_.begin(), [](char c) { return text::lower(c); });
-        const std::string_view text(letters_.data(), name.size());
-        for (std::size_t at = 0, previous_end = text.npos; at < text.size();) {
-            const std::size_t start = at;
-            while (at < text.size() && text::is_digit(text[at])) ++at;
-            if (at == start)
-                while (at < text.size() && text[at] >= 'a' && text[at] <= 'z') ++at;
-            if (at > start) spans_[size++] = {start, at - start, start == previous_end};
-            previous_end = at > start ? at : text.npos;
-            if (at == start) at += text.substr(at).starts_with("(r)") ? 3 : 1;
+        Class previous = separator;
+        std::size_t count = 0;
+        for (std::size_t at = 0; at < name.size(); ++at) {
+            const auto [lowered, kind] = characters[static_cast<unsigned char>(name[at])];
+            letters_[at] = lowered;
+            if (kind == separator) {
+                if (lowered == '(' && (name.substr(at).starts_with("(R)") || name.substr(at).starts_with("(r)")))
+                    at += 2;
+            } else if (kind == previous) {
+                ++spans_[count - 1].length;
+            } else {
+                spans_[count++] = {at, 1, previous != separator};
+            }
+            previous = kind;
         }
+        size = count;
     }
 
     /// Empty past the end.
@@ -41,6 +46,14 @@ public:
     std::size_t size = 0;
 
 private:
+    enum Class : unsigned char { separator, digit, letter };
+    static constexpr auto characters = [] {
+        std::array<std::pair<char, Class>, 256> table{};
+        for (char c = 0; c < 127; ++c)
+            table[c] = {text::lower(c), text::is_digit(c) ? digit : text::is_letter(c) ? letter : separator};
+        return table;
+    }();
+
     struct Span {
         std::size_t start, length;
         bool is_glued;

@@ -28,7 +28,7 @@ void for_each_fact(Visit visit, Devices&... devices) {
 }
 
 template <class T>
-void fill(Fact<T>& fact, std::type_identity_t<T> value, Source source) {
+inline void fill(Fact<T>& fact, std::type_identity_t<T> value, Source source) {
     if (!fact) fact.set(std::move(value), source);
 }
 
@@ -56,6 +56,9 @@ void forget_reason(Device& device);
 inline bool is_usable(const Device& device) { return device.state == State::ready || device.state == State::asleep; }
 
 inline bool is_gpu(const Device& device) { return device.kind != Kind::accelerator && device.kind != Kind::npu; }
+
+/// A partition or a virtual GPU, which has less than its product.
+inline bool is_part(const Device& device) { return device.kind == Kind::partition || device.kind == Kind::virtual_gpu; }
 
 /// An NPU, or an accelerator of an unknown runtime. It is listed, but nothing counts it or misses it.
 inline bool is_bystander(const Device& device) { return !is_gpu(device) && !device.runtime; }

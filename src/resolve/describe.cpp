@@ -19,11 +19,10 @@ constexpr Source from_matching{SourceKind::derived, "the PCI id, units, memory a
 
 // Reads what the name says beyond the product, and gathers all that can tell products apart.
 db::Evidence take_evidence(Device& device) {
-    const std::string_view text = device.name ? *device.name : std::string_view();
-    db::Evidence evidence{text, db::parse_name(text)};
+    db::Evidence evidence(device.name ? *device.name : std::string_view());
     const db::Name& name = evidence.name;
     if (!name.vendor.empty() && !device.vendor) device.vendor.emplace(name.vendor, from_name);
-    const Brand* brand = brand_of(device);
+    const Brand* brand = name.pci_device != 0 || device.pci_id ? brand_of(device) : nullptr;
     if (name.pci_device != 0 && brand) fill(device.pci_id, pci_id_text(brand->pci_id, name.pci_device), from_name);
     if (name.is_mig || name.is_virtual) {
         if (name.is_virtual || device.kind != Kind::partition)
@@ -43,7 +42,7 @@ db::Evidence take_evidence(Device& device) {
     evidence.arch = arch_of(device);
     evidence.units = device.compute_units.value_or(0);
     evidence.memory_gib = static_cast<double>(device.memory_bytes.value_or(0)) / gib;
-    evidence.is_part = device.kind == Kind::partition || device.kind == Kind::virtual_gpu;
+    evidence.is_part = is_part(device);
     if (evidence.is_part) return evidence;
     const bool size_is_typed = device.memory_bytes && device.memory_bytes.source().kind == SourceKind::user;
     evidence.nominal_gib = device.memory_nominal_bytes ? static_cast<double>(*device.memory_nominal_bytes) / gib
@@ -109,7 +108,7 @@ void finish(Device& device) {
 
 template <class T>
 void take(Fact<T>& fact, double value, Source source) {
-    if (value > 0) fact.set(static_cast<T>(std::llround(value)), source);
+    if (value > 0) fact.set(static_cast<T>(std::llrint(value)), source);
 }
 
 // The device's part of the product's memory, bandwidth and L2; 0 if that is unknown.
@@ -147,13 +146,12 @@ void add_memory_options(Device& device, const db::Product& product, Source sourc
     if (sizes.empty()) return;
     Names options;
     options.reserve(sizes.size());
-    for (const int size : sizes) options.push_back(std::to_string(size) + "GiB");
+    for (const int size : sizes) options.emplace_back(std::to_string(size)) += "GiB";
     device.memory_options.set(std::move(options), source);
     if (device.memory_bytes || device.memory_nominal_bytes) return;
     if (sizes.size() == 1) return device.memory_nominal_bytes.set(sizes[0] * gib, source);
-    for (const std::string_view name : {"memory_bytes", "memory_nominal_bytes"})
-        device.ranges.push_back(
-            {name, static_cast<double>(sizes.front() * gib), static_cast<double>(sizes.back() * gib)});
+    const auto least = static_cast<double>(sizes.front() * gib), most = static_cast<double>(sizes.back() * gib);
+    device.ranges.insert(device.ranges.end(), {{"memory_bytes", least, most}, {"memory_nominal_bytes", least, most}});
 }
 
 // A partition has its board's links, as it has its board's power.
@@ -188,11 +186,13 @@ bool add_clocks(Device& device, const db::Product& product, Source source) {
 }
 
 void add_clock_range(Device& device, const db::Product& product, Source source) {
-    device.ranges.reserve(peak_count + 16);
+    device.ranges.reserve(usual_ranges);
     device.ranges.push_back({"clock_mhz", product.lowest_clock_mhz, product.clock_mhz});
-    auto range = text::format("its clock is {} to {} MHz, by the {}", std::lround(product.lowest_clock_mhz),
-                              std::lround(product.clock_mhz),
-                              product.integrated ? "processor" : "laptop, and the peaks are at the top");
+    std::string range;
+    range.reserve(80);
+    range.append("its clock is ").append(std::to_string(std::lrint(product.lowest_clock_mhz))).append(" to ");
+    range.append(std::to_string(std::lrint(product.clock_mhz))).append(" MHz, by the ");
+    range.append(product.integrated ? "processor" : "laptop, and the peaks are at the top");
     if (device.state == State::asleep) device.reason.set(text::format("{}; {}", *device.reason, range), source);
     give_reason(device, Reason::clock_range, std::move(range), "Give the clock in a look-up.", source);
 }
@@ -237,8 +237,7 @@ void add_product(Device& device, const db::Product& product, const db::Catalog& 
     if (!device.vendor && product.vendor.size > 0) device.vendor.set(std::string(catalog[product.vendor]), source);
 
     const int units = device.compute_units.value_or(0);
-    if (units > 0 && units < product.compute_units && device.kind != Kind::virtual_gpu &&
-        device.kind != Kind::partition) {
+    if (units > 0 && units < product.compute_units && !is_part(device)) {
         device.kind.set(Kind::partition, {SourceKind::derived, "a fraction of the product's compute units"});
         device.memory_free_bytes.reset();  // it was the whole board's
     }
@@ -253,8 +252,7 @@ void add_product(Device& device, const db::Product& product, const db::Catalog& 
     fill(device.unified_memory, product.integrated, source);
     const bool is_whole_board = product.compute_units > 0 && units > product.compute_units;
     take(device.devices_per_board, is_whole_board ? 1 : product.devices_per_board, source);
-    if (units == 0 && device.kind != Kind::partition && device.kind != Kind::virtual_gpu)
-        take(device.compute_units, product.compute_units, source);
+    if (units == 0 && !is_part(device)) take(device.compute_units, product.compute_units, source);
     take(device.power_w, product.power_w, source);
     add_links(device, product, catalog, is_whole_board ? product.devices_per_board : 1);
     if (product.memory_type.size > 0) device.memory_type.emplace(catalog[product.memory_type], source);
@@ -273,22 +271,14 @@ void add_product(Device& device, const db::Product& product, const db::Catalog& 
 }
 
 void describe_as_any(Device& device, const db::Products& products, const db::Catalog& catalog) {
-    const Device observed = device;
-    add_product(device, *products[0], catalog);
-    Agreement agreement(device);
-    for (const db::Product* product : std::span(products).subspan(1)) {
-        Device other = observed;
-        add_product(other, *product, catalog);
-        agreement.add(other);
-    }
-    agreement.finish();
-    if (!device.reason) forget_reason(device);
+    std::vector<Device> descriptions(products.size(), device);
+    for (std::size_t i = 0; i < products.size(); ++i) add_product(descriptions[i], *products[i], catalog);
+    take_agreed(device, descriptions);
     device.match.set(Match::ambiguous, from_matching);
     Names names;
     names.reserve(products.size());
     for (const db::Product* product : products) names.emplace_back(catalog[product->name]);
     device.candidates.set(std::move(names), from_matching);
-    fill(device, observed);
 }
 
 }  // namespace

@@ -61,7 +61,7 @@ int devices_in(const db::Line& line, const Device& device) {
 Device look_up(std::string_view name, const Query& query) {
     if (name.size() > db::max_name_bytes)
         throw InputError(text::format("a name has at most {} bytes", db::max_name_bytes));
-    Device device;
+    Device device{};
     const auto catalog = db::open(query.catalog);
     const db::Line line = db::read_line(name, *catalog);
     take_line(device, line);

@@ -32,8 +32,9 @@ double scaled(double peak, double actual, double rated) {
 // False if the device surely has no sparse rates.
 bool add_features(Device& device, const Arch& arch, const db::RateClass& rates, std::string_view rates_source) {
     Features features = arch.features;
+#pragma GCC unroll 16
     for (const auto& [peak, feature] : feature_of_rate)
-        if (rates.per_clock[peak] == 0) features.bits &= ~(1U << static_cast<int>(feature));
+        features.bits &= ~(unsigned{rates.per_clock[peak] == 0} << static_cast<int>(feature));
     device.features.set(features,
                         features == arch.features ? device.family.source() : Source{SourceKind::catalog, rates_source});
     return features.has(Feature::sparse_mma) || arch.unknown_features.has(Feature::sparse_mma);
@@ -41,7 +42,8 @@ bool add_features(Device& device, const Arch& arch, const db::RateClass& rates, 
 
 }  // namespace
 
-void derive_peaks(Device& device, const Arch* arch, const db::Product* product, const db::Catalog& catalog) {
+[[gnu::noinline]] void derive_peaks(Device& device, const Arch* arch, const db::Product* product,
+                                    const db::Catalog& catalog) {
     const db::RateClass rates = product ? db::rates_of(catalog, *product) : db::common_rates(catalog, *arch);
     const std::string_view rates_source =
         rates.source.size > 0
@@ -86,7 +88,8 @@ void derive_peaks(Device& device, const Arch* arch, const db::Product* product, 
             take_stored(peak);
 }
 
-void derive_peak_ranges(Device& device, const Arch* arch, const db::Product& product, const db::Catalog& catalog) {
+[[gnu::flatten]] void derive_peak_ranges(Device& device, const Arch* arch, const db::Product& product,
+                                         const db::Catalog& catalog) {
     const auto top_clock = device.clock_mhz, top_matrix_clock = device.matrix_clock_mhz;
     const int lowest = static_cast<int>(product.lowest_clock_mhz);
     device.clock_mhz.set(lowest, top_clock.source());
@@ -100,7 +103,7 @@ void derive_peak_ranges(Device& device, const Arch* arch, const db::Product& pro
     // A laptop GPU is rated "up to" the top of its range. An integrated GPU's range spans processors that each have
     // their own rating, so it keeps no single value.
     const auto add = [&](std::string_view name, const Fact<double>& low, Fact<double>& high) {
-        if (!low || !high || low == high) return;
+        if (!low || !high || *low == *high) return;
         device.ranges.push_back({name, *low, *high});
         if (product.integrated) high.reset();
     };

@@ -1,33 +1,17 @@
 // What several descriptions of one device agree on, and the bounds of what they do not.
 #pragma once
 
-#include <array>
+#include <span>
 
 #include "gpuspec/device.hpp"
 
 namespace gpuspec {
 
-class Agreement {
-public:
-    /// Starts from that description, and leaves the result in it.
-    explicit Agreement(Device& agreed);
+/// Room for the ranges of most devices, within the largest block that glibc keeps ready.
+inline constexpr std::size_t usual_ranges = 32;
 
-    void add(const Device& other);
-
-    /// Adds a range for each number that all knew and that differed.
-    void finish();
-
-private:
-    /// The ends of a number so far; -1 stands for unknown.
-    struct Bounds {
-        double low, high;
-    };
-
-    template <class Visit>
-    void for_each_range(const Device& device, Visit visit);
-
-    Device& agreed_;
-    std::array<Bounds, 128> bounds_;
-};
+/// Moves into `device` each fact that all the descriptions share, and gives it a range for each number that all know
+/// and that differs. Their own ranges must be in the order of the fields.
+void take_agreed(Device& device, std::span<Device> descriptions);
 
 }  // namespace gpuspec
