@@ -2,7 +2,8 @@
 file(GLOB_RECURSE reader_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/model/*.cpp src/os/*.cpp src/catalog/*.cpp
      src/vendors/*/brand.cpp)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.cpp)
-list(REMOVE_ITEM reader_sources src/catalog/open.cpp src/model/capture_json.cpp src/model/json.cpp src/model/shape_json.cpp)
+list(REMOVE_ITEM reader_sources src/catalog/open.cpp src/model/capture_json.cpp src/model/json.cpp src/model/json_writer.cpp
+     src/model/shape_json.cpp)
 list(REMOVE_ITEM sources ${reader_sources})
 if(WIN32)
   list(FILTER reader_sources EXCLUDE REGEX "^src/os/posix/")

@@ -135,13 +135,12 @@ GPUSPEC_SHAPE(Measurement, GPUSPEC_MEASUREMENT_MEMBERS, "Measurement", "One devi
 
 // The schema and the host are written as a report's are.
 std::string to_json(const Measurements& measurements, const std::optional<Names>& problems) {
-    Json object{{"schema", output::measurement_schema},
-                {"host", Json::object()},
-                {"results", json_of(shaped(measurements.results))}};
-    for (const auto& field : host_fields())
-        object["host"][std::string(field.name)] = output::json_of(field.value(measurements.host));
-    object["problems"] = json_of(shaped(problems));
-    return dump(object);
+    return json_object([&](JsonWriter& json) {
+        json.key("schema").value(shaped(output::measurement_schema));
+        output::write_host(json, measurements.host, false);
+        json.key("results").value(shaped(measurements.results));
+        json.key("problems").value(shaped(problems));
+    });
 }
 
 Measurements measurements_from_json(std::string_view json, std::string_view origin) {

@@ -3,7 +3,8 @@
 #include "gpuspec/topology.hpp"
 #include "measure/backend.hpp"
 #include "measure/harness.hpp"
-#include "model/shape_json.hpp"
+#include "model/facts.hpp"
+#include "model/shape.hpp"
 #include "model/text.hpp"
 #include "model/units.hpp"
 
@@ -88,10 +89,10 @@ void serve_peers(const Names& arguments, const SendLine& send_line) try {
     const auto plan_copies = backend_named(requests.at(0).api).peer_plans;
     for (const Plan& plan : plan_copies ? plan_copies(requests) : std::vector<Plan>()) {
         const Figure figure = harness.measure({&plan, 1});
-        send_line(dump(json_of(shaped(figure)), false));
+        send_line(json_text(shaped(figure), false));
     }
 } catch (const std::exception& error) {
-    send_line(dump(json_of(shaped(Figure{.failed = true, .note = error.what()})), false));
+    send_line(json_text(shaped(Figure{.failed = true, .note = error.what()}), false));
 }
 
 void measure_peers(std::vector<Measurement>& results, const std::vector<Subject>& subjects, const Report& report,
@@ -100,8 +101,8 @@ void measure_peers(std::vector<Measurement>& results, const std::vector<Subject>
     std::vector<std::size_t> members;
     for (std::size_t i = 0; i < results.size(); ++i) {
         const Device* gpu = subjects[i].device;
-        if (!gpu || gpu->kind == Kind::partition || gpu->kind == Kind::virtual_gpu ||
-            results[i].status != MeasureStatus::ok || !backend_named(results[i].api).peer_plans)
+        if (!gpu || is_part(*gpu) || results[i].status != MeasureStatus::ok ||
+            !backend_named(results[i].api).peer_plans)
             continue;
         members.push_back(i);
         job.arguments.push_back(subjects[i].request.job().arguments[0]);

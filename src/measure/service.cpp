@@ -4,7 +4,8 @@
 #include "measure/backend.hpp"
 #include "measure/figures.hpp"
 #include "measure/harness.hpp"
-#include "model/shape_json.hpp"
+#include "model/json.hpp"
+#include "model/shape.hpp"
 #include "model/text.hpp"
 #include "os/files.hpp"
 
@@ -45,13 +46,14 @@ Pace pace_for(const Request& request, const FoundDevice& device, std::string_vie
     return pace;
 }
 
-using Send = std::function<void(const char* key, Json value)>;
+void send(const SendLine& send_line, const char* key, Json value) { send_line(dump({{key, std::move(value)}}, false)); }
 
-void take_figures(const Request& request, const FoundDevice& device, const Sensors& sensors, const Send& send) {
+void take_figures(const Request& request, const FoundDevice& device, const Sensors& sensors,
+                  const SendLine& send_line) {
     const auto plans = device.open();
     Names offered(plans.size());
     std::ranges::transform(plans, offered.begin(), &Plan::figure);
-    send("offered", offered);
+    send(send_line, "offered", offered);
     std::vector<std::pair<std::vector<Plan>, Pace>> steps;
     double planned_s = 0, done_s = 0;
     for (const auto& figure : request.figures) {
@@ -64,14 +66,15 @@ void take_figures(const Request& request, const FoundDevice& device, const Senso
     }
     for (const auto& step : steps) {
         const auto on_progress = [&](double fraction) {
-            send("progress", {{"figure", step.first.front().figure},
-                              {"fraction", (done_s + std::min(fraction, 1.0) * step.second.total_s()) / planned_s}});
+            send(send_line, "progress",
+                 {{"figure", step.first.front().figure},
+                  {"fraction", (done_s + std::min(fraction, 1.0) * step.second.total_s()) / planned_s}});
         };
         on_progress(0);
         const Harness harness{step.second, request.sustained_s > 0 ? Data::random : Data::zeros, sensors.read,
                               on_progress};
         const Figure figure = harness.measure(step.first);
-        send("figure", json_of(shaped(figure)));
+        send_line(json_text({{"figure", shaped(figure)}}, false));
         if (figure.failed) return;
         done_s += step.second.total_s();
     }
@@ -80,21 +83,21 @@ void take_figures(const Request& request, const FoundDevice& device, const Senso
 }  // namespace
 
 void serve_request(const Names& arguments, const SendLine& send_line) {
-    const Send send = [&](const char* key, Json value) { send_line(dump({{key, std::move(value)}}, false)); };
     const auto end = [&](MeasureStatus status, const std::string& detail) {
-        send("end", {{"status", to_string(status)}, {"detail", detail}});
+        send(send_line, "end", {{"status", to_string(status)}, {"detail", detail}});
     };
     try {
         const auto request = Request::from_arguments(arguments);
         const auto device = backend_named(request.api).find(request, host_free_bytes(request));
         const auto sensors = sensors_of(device.uuid, device.pci_address);
-        send("device", {{"name", device.name},
-                        {"uuid", device.uuid},
-                        {"pci_address", device.pci_address},
-                        {"power_limit_w", sensors.power_limit_w.value_or(0)}});
+        send(send_line, "device",
+             {{"name", device.name},
+              {"uuid", device.uuid},
+              {"pci_address", device.pci_address},
+              {"power_limit_w", sensors.power_limit_w.value_or(0)}});
         if (const auto work = request.force ? "" : lasting_work(sensors, request.caller); !work.empty())
             return end(MeasureStatus::busy, work);
-        take_figures(request, device, sensors, send);
+        take_figures(request, device, sensors, send_line);
         end(MeasureStatus::ok, "");
     } catch (const std::exception& error) {
         end(MeasureStatus::failed, error.what());

@@ -2,12 +2,29 @@
 #include "gpuspec/error.hpp"
 #include "model/capture.hpp"
 #include "model/json.hpp"
+#include "model/json_writer.hpp"
 #include "model/text.hpp"
 
 namespace gpuspec {
 namespace {
 
 constexpr int capture_version = 1;
+
+void write_record(JsonWriter& json, const Record& record) {
+    json.object([&] {
+        for (const auto& [key, value] : record.values) json.key(key).text(value);
+    });
+}
+
+void write_answers(JsonWriter& json, const Answers& answers) {
+    json.key("name").text(answers.name);
+    json.key("status").text(to_string(answers.status));
+    json.key("detail").text(answers.detail);
+    json.key("remedy").text(answers.remedy);
+    json.key("records").list([&] {
+        for (const Record& record : answers.records) write_record(json, record);
+    });
+}
 
 Record read_record(const nlohmann::json& object) { return {object.get<decltype(Record::values)>()}; }
 
@@ -26,20 +43,14 @@ Answers read_answers(const nlohmann::json& object) {
 }  // namespace
 
 std::string capture_to_json(const Capture& capture) {
-    Json probes = Json::array();
-    for (const Answers& answers : capture.probes) {
-        Json records = Json::array();
-        for (const Record& record : answers.records) records.emplace_back(record.values);
-        probes.push_back({{"name", answers.name},
-                          {"status", to_string(answers.status)},
-                          {"detail", answers.detail},
-                          {"remedy", answers.remedy},
-                          {"records", std::move(records)}});
-    }
-    return dump({{"gpuspec_capture", capture_version},
-                 {"written_by", version()},
-                 {"environment", capture.environment.values},
-                 {"probes", std::move(probes)}});
+    return json_object([&](JsonWriter& json) {
+        json.key("gpuspec_capture").value(shaped(capture_version));
+        json.key("written_by").text(version());
+        write_record(json.key("environment"), capture.environment);
+        json.key("probes").list([&] {
+            for (const Answers& answers : capture.probes) json.object([&] { write_answers(json, answers); });
+        });
+    });
 }
 
 Capture capture_from_json(std::string_view json, std::string_view origin) {
@@ -59,7 +70,11 @@ Capture capture_from_json(std::string_view json, std::string_view origin) {
     return capture;
 }
 
-std::string record_to_line(const Record& record) { return dump(record.values, false); }
+std::string record_to_line(const Record& record) {
+    JsonWriter json(false);
+    write_record(json, record);
+    return json.finish();
+}
 
 std::optional<Record> record_from_line(std::string_view line) {
     try {

@@ -1,5 +1,7 @@
 #include "model/json.hpp"
 
+#include <cmath>
+
 #include "gpuspec/error.hpp"
 #include "model/text.hpp"
 
@@ -37,6 +39,11 @@ nlohmann::json parse_json(std::string_view text, std::string_view origin) {
         const std::string_view cause = error.what();
         throw InputError(text::format("{}: {}", origin, text::printable(cause.substr(cause.find(']') + 2, 300))));
     }
+}
+
+std::optional<std::int64_t> as_whole(double number) {
+    if (number != std::floor(number) || std::abs(number) >= 9e18) return {};
+    return static_cast<std::int64_t>(number);
 }
 
 std::string dump(const Json& json, bool indented) {

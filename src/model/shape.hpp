@@ -67,11 +67,11 @@ Shaped shaped(const T& value) {
 /// The member's description, with an enumeration's choices.
 std::string describe(const Member& member);
 
-/// Indented, with a final newline.
+/// Indented with a final newline, or on one line without.
 std::string json_text(const Value& value);
-std::string json_text(Shaped value);
+std::string json_text(Shaped value, bool indented = true);
 /// One object of these values. An object without a name is spread.
-std::string json_text(std::initializer_list<std::pair<std::string_view, Shaped>> members);
+std::string json_text(std::initializer_list<std::pair<std::string_view, Shaped>> members, bool indented = true);
 /// Reads what `json_text` wrote into a new value of that shape. Throws InputError.
 void read_json_text(std::string_view json, const Shape& shape, void* value);
 

@@ -2,86 +2,105 @@
 
 #include <cmath>
 
-#include "model/text.hpp"
-
 namespace gpuspec {
 namespace output {
 namespace {
 
-Json object_for(std::size_t keys) {
-    Json object = Json::object();
-    object.get_ref<Json::object_t&>().reserve(keys);
-    return object;
+// The `peak_flops` of `peak_flops.bf16`; empty for a field that is not nested.
+std::string_view group_of(std::string_view field) {
+    const auto dot = field.find('.');
+    return field.substr(0, dot == field.npos ? 0 : dot);
 }
 
 template <class Owner>
-Json fields_of(const Owner& owner, std::span<const Field<Owner>> fields, bool with_sources) {
-    Json object = object_for(fields.size() + 2), sources = object_for(with_sources ? fields.size() : 0);
-    Json* group = nullptr;
-    std::string_view group_name;
-    for (const auto& field : fields) {
-        const Value value = field.value(owner);
-        if (const auto dot = field.name.find('.'); dot == std::string_view::npos) {
-            append(object, field.name, json_of(value));
-        } else {
-            if (!group || field.name.substr(0, dot) != group_name)
-                group = &append(object, group_name = field.name.substr(0, dot), object_for(peak_count));
-            append(*group, field.name.substr(dot + 1), json_of(value));
-        }
-        if (!with_sources || value.index() == 0) continue;
-        Json& source = append(sources, field.name, object_for(2));
-        append(source, "kind", to_string(field.source(owner).kind));
-        append(source, "detail", field.source(owner).detail);
+void write_values(JsonWriter& json, const Owner& owner, std::span<const Field<Owner>> fields) {
+    for (auto field = fields.begin(); field != fields.end();) {
+        const std::string_view group = group_of(field->name);
+        const auto write_group = [&] {
+            for (; field != fields.end() && group_of(field->name) == group; ++field)
+                json.key(field->name.substr(group.empty() ? 0 : group.size() + 1)).value(field->value(owner));
+        };
+        group.empty() ? write_group() : json.key(group).object(write_group);
     }
-    if constexpr (std::is_same_v<Owner, Device>) {
-        Json& ranges = append(object, "ranges", object_for(owner.ranges.size()));
-        for (const Range& range : owner.ranges)
-            append(ranges, range.name,
-                   device_field(range.name).type == FieldType::integer
-                       ? Json::array({std::llround(range.low), std::llround(range.high)})
-                       : Json::array({range.low, range.high}));
-    }
-    if (with_sources) append(object, "sources", std::move(sources));
-    return object;
 }
 
-Json devices_json(const std::vector<Device>& devices, bool with_sources) {
-    Json array = Json::array();
-    for (const Device& device : devices) array.push_back(fields_of(device, device_fields(), with_sources));
-    return array;
+template <class Owner>
+void write_sources(JsonWriter& json, const Owner& owner, std::span<const Field<Owner>> fields) {
+    json.key("sources").object([&] {
+        for (const auto& field : fields) {
+            if (field.value(owner).index() == 0) continue;
+            const Source source = field.source(owner);
+            json.key(field.name).object([&] {
+                json.key("kind").text(to_string(source.kind));
+                json.key("detail").text(source.detail);
+            });
+        }
+    });
+}
+
+void write_range(JsonWriter& json, const Range& range) {
+    const bool is_integer = device_field(range.name).type == FieldType::integer;
+    json.key(range.name).list([&] {
+        for (const double end : {range.low, range.high})
+            json.value(is_integer ? Value(std::int64_t{std::llround(end)}) : Value(end));
+    });
+}
+
+void write_members(JsonWriter& json, const Device& device, bool with_sources) {
+    write_values(json, device, device_fields());
+    json.key("ranges").object([&] {
+        for (const Range& range : device.ranges) write_range(json, range);
+    });
+    if (with_sources) write_sources(json, device, device_fields());
+}
+
+void write_devices(JsonWriter& json, const std::vector<Device>& devices, bool with_sources) {
+    json.list([&] {
+        for (const Device& device : devices) json.object([&] { write_members(json, device, with_sources); });
+    });
 }
 
 }  // namespace
+
+void write_host(JsonWriter& json, const Host& host, bool with_sources) {
+    json.key("host").object([&] {
+        write_values(json, host, host_fields());
+        if (with_sources) write_sources(json, host, host_fields());
+    });
+}
 
 }  // namespace output
 
 GPUSPEC_SHAPE(ProbeResult, GPUSPEC_PROBE_RESULT_MEMBERS, "Probe", "How one source of facts fared")
 
 std::string products_json(const std::vector<Device>& products, bool with_sources) {
-    return dump({{"products", output::devices_json(products, with_sources)}});
+    return json_object([&](JsonWriter& json) { output::write_devices(json.key("products"), products, with_sources); });
 }
 
 std::string to_json(const Device& device, bool with_sources) {
-    return dump(output::fields_of(device, device_fields(), with_sources));
+    return json_object([&](JsonWriter& json) { output::write_members(json, device, with_sources); });
 }
 
 std::string to_json(const std::vector<Mention>& mentions) {
-    Json products = Json::array();
-    for (const auto& [device, count] : mentions) {
-        products.push_back(output::fields_of(device, device_fields(), false));
-        append(products.back(), "count", count);
-    }
-    return dump({{"products", std::move(products)}});
+    return json_object([&](JsonWriter& json) {
+        json.key("products").list([&] {
+            for (const Mention& mention : mentions)
+                json.object([&] {
+                    output::write_members(json, mention.device, false);
+                    json.key("count").value(shaped(mention.count));
+                });
+        });
+    });
 }
 
 std::string to_json(const Report& report, bool with_sources) {
-    Json document = output::object_for(5);
-    document["schema"] = output::schema_version;
-    document["host"] = output::fields_of(report.host, host_fields(), with_sources);
-    document["devices"] = output::devices_json(report.devices, with_sources);
-    document["probes"] = json_of(shaped(report.probes));
-    if (!report.boards.empty()) document["boards"] = json_of(shaped(report.boards));
-    return dump(document);
+    return json_object([&](JsonWriter& json) {
+        json.key("schema").value(shaped(output::schema_version));
+        output::write_host(json, report.host, with_sources);
+        output::write_devices(json.key("devices"), report.devices, with_sources);
+        json.key("probes").value(shaped(report.probes));
+        if (!report.boards.empty()) json.key("boards").value(shaped(report.boards));
+    });
 }
 
 }  // namespace gpuspec

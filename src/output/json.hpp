@@ -3,17 +3,13 @@
 
 #include "gpuspec/output.hpp"
 #include "gpuspec/reflect.hpp"
+#include "model/json_writer.hpp"
 #include "model/shape_json.hpp"
 #include "output/schema.hpp"
 
 namespace gpuspec::output {
 
-using gpuspec::json_of;
-
-template <class T>
-Json or_null(const std::optional<T>& value) {
-    return value ? Json(*value) : Json();
-}
+void write_host(JsonWriter& json, const Host& host, bool with_sources);
 
 /// Throws InputError.
 Report read_report(const nlohmann::json& object);

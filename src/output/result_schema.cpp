@@ -1,7 +1,8 @@
 // Results, described for validators and for the manual.
 #include <algorithm>
 
-#include "model/shape_json.hpp"
+#include "model/json.hpp"
+#include "model/shape.hpp"
 #include "model/text.hpp"
 #include "output/schema.hpp"
 
@@ -47,8 +48,8 @@ Json object_schema(const Shape& shape) {
     for (const Member& member : shape.members) {
         const Json plain = shape_schema(*member.shape);
         required.push_back(member.name);
-        append(properties, member.name, member.form == Form::or_null ? nullable(plain) : plain)["description"] =
-            member.description;
+        Json& property = properties[std::string(member.name)] = member.form == Form::or_null ? nullable(plain) : plain;
+        property["description"] = member.description;
     }
     return {{"description", shape.description}, {"type", "object"}, {"required", required}, {"properties", properties}};
 }

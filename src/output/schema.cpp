@@ -1,7 +1,8 @@
 #include "output/schema.hpp"
 
+#include "gpuspec/report.hpp"
+#include "model/json.hpp"
 #include "model/text.hpp"
-#include "output/json.hpp"
 
 namespace gpuspec::output {
 namespace {
