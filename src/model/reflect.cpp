@@ -148,8 +148,9 @@ const Field<Device>& device_field(std::string_view name) {
         for (const auto& [nickname, full_name] : nicknames) (*index)[nickname] = index->at(full_name);
         return index;
     }();
+    if (const auto found = by_name.find(name); found != by_name.end()) return *found->second;
     const std::string wanted = text::lower(text::trim(name));
-    if (const auto found = by_name.find(wanted); found != by_name.end()) return *found->second;
+    if (wanted != name && by_name.contains(wanted)) return *by_name.at(wanted);
 
     std::vector<std::string_view> names, similar;
     for (const auto& field : device_table) {

@@ -10,14 +10,14 @@ namespace {
 std::string with_prefix(double value, double step, std::initializer_list<std::string_view> units) {
     const auto* unit = units.begin();
     for (; value >= step - 0.5 && unit + 1 != units.end(); ++unit) value /= step;
-    return text::format("{} {}", rounded(value), *unit);
+    return rounded(value).append(" ").append(*unit);
 }
 
 }  // namespace
 
 std::string rounded(double value) {
-    return std::abs(value) >= 99.95 && std::abs(value) < 1e9 ? text::format("{:.0f}", value)
-                                                             : text::format("{:.3g}", value);
+    const bool is_whole = std::abs(value) < 1e9 && (std::abs(value) >= 99.95 || value == std::floor(value));
+    return is_whole ? std::to_string(std::llrint(value)) : text::format("{:.3g}", value);
 }
 
 std::string bytes_text(double bytes) { return with_prefix(bytes, 1024, {"B", "KiB", "MiB", "GiB", "TiB", "PiB"}); }

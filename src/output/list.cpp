@@ -15,7 +15,8 @@ Names figure_titles() { return {"Arch", "Units", "Memory", "Bandwidth", "FP32", 
 
 std::string figure_of(const Device& device, std::string_view field, std::string (*as_text)(double)) {
     const auto range = device.range(field);
-    return !range ? "?" : range->high == 0 ? "-" : range_text(as_text(range->low), as_text(range->high));
+    if (!range || range->high == 0) return range ? "-" : "?";
+    return range->low == range->high ? as_text(range->low) : range_text(as_text(range->low), as_text(range->high));
 }
 
 Names figures_of(const Device& device) {
@@ -29,8 +30,8 @@ Names figures_of(const Device& device) {
             figure_of(device, "bf16", in_tera)};
 }
 
-Names operator+(Names first, const Names& rest) {
-    first.insert(first.end(), rest.begin(), rest.end());
+Names operator+(Names first, Names rest) {
+    first.insert(first.end(), std::move_iterator(rest.begin()), std::move_iterator(rest.end()));
     return first;
 }
 

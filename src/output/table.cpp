@@ -50,14 +50,18 @@ std::string Table::render(Style style) const {
     }
 
     std::string lines;
+    std::string line;
     for (const Names& row : rows_) {
-        std::string line;
+        line.clear();
         for (std::size_t i = 0; i < row.size(); ++i) {
-            const std::string cell = cut(row[i], widths[i]), padding(widths[i] - width_of(cell), ' ');
-            line.append(alignment_[i] == 'r' ? padding + cell : cell + padding).append(gap, ' ');
+            const std::size_t width = width_of(row[i]), padding = widths[i] - std::min(width, widths[i]);
+            if (alignment_[i] == 'r') line.append(padding, ' ');
+            width > widths[i] ? line.append(cut(row[i], widths[i])) : line.append(row[i]);
+            line.append(alignment_[i] == 'r' ? gap : padding + gap, ' ');
         }
         line.erase(line.find_last_not_of(' ') + 1);
-        lines.append(has_header_ && lines.empty() ? bold(line, style) : line).append("\n");
+        if (has_header_ && lines.empty()) line = bold(line, style);
+        lines.append(line) += '\n';
     }
     return lines;
 }
