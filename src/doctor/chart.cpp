@@ -1,6 +1,7 @@
 #include "doctor/chart.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "model/boards.hpp"
 #include "model/text.hpp"
@@ -10,17 +11,15 @@ namespace gpuspec::doctor {
 
 bool answers(const Device& device) { return device.state == State::ready || device.state == State::hidden; }
 
-Chart::Chart(const Report& report) : report(report), boards(boards_of(report)) {}
-
-std::vector<const Board*> Chart::like(const Board& board) const {
-    const Device& own = device_of(board);
-    std::vector<const Board*> found;
-    for (const Board& other : boards)
-        if (const Device& device = device_of(other); answers(device) && device.pci_id == own.pci_id &&
-                                                     device.pci_subsystem == own.pci_subsystem &&
-                                                     device.label() == own.label())
-            found.push_back(&other);
-    return found;
+Chart::Chart(const Report& report) : report(report), boards(boards_of(report)) {
+    const auto make_of = [&](const Board& board) {
+        const Device& device = device_of(board);
+        return text::format("{} {} {}", device.pci_id.value_or(""), device.pci_subsystem.value_or(""), device.label());
+    };
+    std::map<std::string, std::vector<const Board*>> by_make;
+    for (const Board& board : boards)
+        if (answers(device_of(board))) by_make[make_of(board)].push_back(&board);
+    for (const Board& board : boards) like_.push_back(by_make[make_of(board)]);
 }
 
 void Chart::add(std::span<const std::size_t> places, Finding finding) {

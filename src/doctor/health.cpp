@@ -18,7 +18,7 @@ bool has_links(const Board* board) {
 bool should_have_links(const Chart& chart, const Board& board) {
     constexpr std::size_t baseboard = 8;
     const Device& device = chart.device_of(board);
-    const auto like = chart.like(board);
+    const auto& like = chart.like(board);
     if (device.link_needs_bridge != false || like.size() < 2) return false;
     return std::ranges::any_of(like, has_links) ||
            (board.links_up == 0 && (board.links_all_shown || like.size() >= baseboard));

@@ -3,6 +3,7 @@
 
 #include "doctor/chart.hpp"
 #include "gpuspec/catalog.hpp"
+#include "model/facts.hpp"
 #include "model/text.hpp"
 #include "model/units.hpp"
 
@@ -46,7 +47,7 @@ constexpr Yardstick top_clock{Concern::clock, "highest clock", megahertz, 0.9, 0
 struct Comparison {
     Chart& chart;
     const Board& board;
-    std::vector<const Board*> like = chart.like(board);
+    const std::vector<const Board*>& like = chart.like(board);
 
     void judge(const Yardstick& figure, double own, Source source, double best, double rated) const {
         const bool is_under_like = own < figure.of_like * best;
@@ -66,8 +67,7 @@ struct Comparison {
     void compare(const Yardstick& figure, Fact<T> Device::* member, double rated = 0) const {
         const auto value_of = [&](const Board* one) {
             const Device& device = chart.device_of(*one);
-            const bool is_part = device.kind == Kind::partition || device.kind == Kind::virtual_gpu;
-            return is_part && (figure.concern == Concern::memory || &figure == &bandwidth)
+            return is_part(device) && (figure.concern == Concern::memory || &figure == &bandwidth)
                        ? 0
                        : static_cast<double>((device.*member).value_or(0));
         };
