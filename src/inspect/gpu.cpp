@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/brand.hpp"
 #include "model/text.hpp"
 #include "targets/target_rules.hpp"
 
@@ -12,11 +13,11 @@ std::string_view vendor_of_format(Format format) {
     switch (format) {
         case Format::cubin:
         case Format::ptx:
-        case Format::other_cuda: return "nvidia";
+        case Format::other_cuda: return vendor_with(Runtime::cuda);
         case Format::amd_object:
-        case Format::amd_spirv: return "amd";
+        case Format::amd_spirv: return vendor_with(Runtime::hip);
         case Format::intel_spirv:
-        case Format::intel_binary: return "intel";
+        case Format::intel_binary: return vendor_with(Runtime::xpu);
         case Format::unknown: break;
     }
     return {};

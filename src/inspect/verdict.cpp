@@ -4,6 +4,7 @@
 #include <set>
 
 #include "inspect/kernels.hpp"
+#include "model/brand.hpp"
 #include "model/text.hpp"
 #include "output/table.hpp"
 
@@ -108,19 +109,18 @@ private:
     Modules maybe_linked_;
 };
 
-std::string_view brand(std::string_view vendor) {
-    return vendor == "nvidia" ? "NVIDIA" : vendor == "amd" ? "AMD" : vendor == "intel" ? "Intel" : vendor;
+std::string_view title_of(std::string_view vendor) {
+    const Brand* brand = brand_called(vendor);
+    return brand && !brand->title.empty() ? brand->title : vendor;
 }
 
 std::string rebuilding(const Gpu& gpu) try {
-    if (gpu.vendor == "intel") return "rebuild it with spir64 among its SYCL targets";
-    const std::string build = "install a build for " + gpu.arch_name;
-    const auto line = [&](TargetFormat format) { return targets({gpu.arch_name}, {.format = format}).text; };
-    if (gpu.vendor == "amd")
-        return text::format("{0}, or rebuild with PYTORCH_ROCM_ARCH=\"{1}\" or CMAKE_HIP_ARCHITECTURES=\"{1}\"", build,
-                            line(TargetFormat::hip));
-    return text::format("{}, or rebuild with TORCH_CUDA_ARCH_LIST=\"{}\" or CMAKE_CUDA_ARCHITECTURES=\"{}\"", build,
-                        line(TargetFormat::torch), line(TargetFormat::cmake));
+    const Brand& brand = *brand_called(gpu.vendor);
+    if (!brand.rebuilding.empty()) return std::string(brand.rebuilding);
+    Names settings;
+    for (const auto& [variable, format] : brand.build_variables)
+        settings.push_back(text::format("{}=\"{}\"", variable, targets({gpu.arch_name}, {.format = format}).text));
+    return text::format("install a build for {}, or rebuild with {}", gpu.arch_name, text::join(settings, " or "));
 } catch (const Error&) {  // a tool has no name for it
     return "install a build for " + gpu.arch_name;
 }
@@ -147,9 +147,9 @@ public:
         is_foreign = own.empty() && !program_.modules.empty() && !code_.is_elsewhere;
         if (is_foreign) {
             file_.runs = Coverage::none, file_.modules_with_code = 0;
-            file_.reason =
-                text::format("it holds code for {} GPUs only", brand(vendor_of(program_.shown(program_.modules[0]))));
-            file_.remedy = text::format("install a build for {} GPUs", brand(gpu_.vendor));
+            file_.reason = text::format("it holds code for {} GPUs only",
+                                        title_of(vendor_of(program_.shown(program_.modules[0]))));
+            file_.remedy = text::format("install a build for {} GPUs", title_of(gpu_.vendor));
             return {};
         }
         if (code_.is_elsewhere) doubt_ = "its GPU code is stored in other files";
@@ -159,7 +159,7 @@ public:
         name_missing_kernels(name_all);
         file_.modules = fitting_ + doubtful_ + static_cast<int>(lacking_.size());
         conclude();
-        if (gpu_.vendor == "nvidia" && gpu_.driver_cuda != 0) check_runtime(own);
+        if (gpu_.vendor == vendor_with(Runtime::cuda) && gpu_.driver_cuda != 0) check_runtime(own);
         if (file_.runs != Coverage::none) return loaded_;
         file_.loads.clear(), file_.compiled_at_load = false, file_.modules_with_code = 0;
         return {};
@@ -208,10 +208,11 @@ private:
 
     std::string how() const {
         const std::string native = "natively, as " + text::join(in_order(native_), ", ");
+        if (compiled_.empty()) return native;
+        const std::string_view portable = brand_called(gpu_.vendor)->portable_code;
         const std::string compiled =
-            text::format("from {} ({}), which is compiled at load", gpu_.vendor == "nvidia" ? "PTX" : "SPIR-V",
-                         text::join(in_order(compiled_), ", "));
-        return compiled_.empty() ? native : native_.empty() ? compiled : native + ", and partly " + compiled;
+            text::format("from {} ({}), which is compiled at load", portable, text::join(in_order(compiled_), ", "));
+        return native_.empty() ? compiled : native + ", and partly " + compiled;
     }
 
     std::string too_new_text() const {

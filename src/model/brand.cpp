@@ -25,6 +25,8 @@ const Brand* brand_with_pci_id(std::int64_t vendor) {
     return found == std::end(brands) ? nullptr : *found;
 }
 
+std::string_view vendor_with(Runtime runtime) { return (*std::ranges::find(brands, runtime, &Brand::runtime))->name; }
+
 std::string_view unwrapped(std::string_view name) {
     for (const std::string_view wrapper : {"Microsoft Direct3D12", "D3D12", "Virtio-GPU Venus", "zink", "virgl"})
         if (const auto open = name.find('('); name.starts_with(wrapper) && name.ends_with(')') && open != name.npos)

@@ -63,7 +63,8 @@ Names archs_meant(const std::string& typed) {
 // Also ATI, GeForce, "NVIDIA Corporation" and 10de. The vendors are an open set, so only a near miss of one is refused.
 std::string vendor_meant(const std::string& typed) {
     if (const auto branded = db::parse_name(typed).vendor; !branded.empty()) return std::string(branded);
-    if (typed.starts_with("advanced micro devices")) return "amd";
+    for (const Brand* brand : all_brands())
+        if (!brand->company.empty() && typed.starts_with(brand->company)) return std::string(brand->name);
     if (const Brand* brand = brand_with_pci_id(text::to_integer(typed, 16).value_or(0)))
         return std::string(brand->name);
     std::vector<std::string_view> names;

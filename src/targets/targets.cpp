@@ -5,6 +5,7 @@
 #include <set>
 
 #include "gpuspec/error.hpp"
+#include "model/brand.hpp"
 #include "model/facts.hpp"
 #include "model/text.hpp"
 #include "targets/cuda_toolkit.hpp"
@@ -120,15 +121,18 @@ Targets targets(const Names& archs, const TargetOptions& options) {
 }
 
 Targets device_targets(const std::vector<Device>& devices, const TargetOptions& options) {
-    const auto has = [&](const char* vendor) {
-        return std::ranges::any_of(devices, [&](const Device& device) { return device.vendor == vendor; });
+    const auto is_for = [](const Device& device, Runtime runtime) {
+        return device.vendor.optional() == vendor_with(runtime);
+    };
+    const auto has = [&](Runtime runtime) {
+        return std::ranges::any_of(devices, [&](const Device& device) { return is_for(device, runtime); });
     };
     // The other vendor's GPUs are passed over, so that an unlisted one among them does no harm.
-    const bool hip = format_for(options, has("nvidia"), has("amd")) == TargetFormat::hip;
+    const bool hip = format_for(options, has(Runtime::cuda), has(Runtime::hip)) == TargetFormat::hip;
     Names gpus;
     std::set<std::string> overrides;
     for (const Device& device : devices) {
-        if (!(device.vendor == (hip ? "amd" : "nvidia"))) continue;
+        if (!is_for(device, hip ? Runtime::hip : Runtime::cuda)) continue;
         gpus.push_back(runtime_arch(device));
         if (device.arch && gpus.back() != *device.arch) {
             overrides.insert(

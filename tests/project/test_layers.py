@@ -36,12 +36,10 @@ def test_a_folder_includes_only_those_before_it():
             ), file
 
 
-def test_the_pipeline_names_no_vendor_and_no_probe(gpuspec):
+def test_only_its_folder_names_a_vendor_and_the_pipeline_names_no_probe(gpuspec):
     vendors = [folder.name for folder in (ROOT / "src/vendors").iterdir()]
     probes = [probe["name"] for probe in gpuspec.json()["probes"]]
-    for folder, names in {
-        "probes": vendors,
-        **dict.fromkeys(["catalog", "resolve", "detect", "doctor", "topology"], vendors + probes),
-    }.items():
-        for file in (ROOT / "src" / folder).glob("*.?pp"):
-            assert not re.findall(f'"({"|".join(names)})"', file.read_text()), file
+    for file in (file for file in (ROOT / "src").rglob("*.?pp") if "vendors" not in file.relative_to(ROOT).parts):
+        is_pipeline = file.parent.name in {"catalog", "resolve", "detect", "doctor", "topology"}
+        names = vendors + probes if is_pipeline else vendors
+        assert not re.findall(f'"({"|".join(names)})"', file.read_text()), file

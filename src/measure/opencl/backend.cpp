@@ -5,6 +5,7 @@
 
 #include "measure/opencl/plans.hpp"
 #include "measure/opencl/source.hpp"
+#include "model/brand.hpp"
 #include "model/ids.hpp"
 #include "model/text.hpp"
 
@@ -29,16 +30,20 @@ std::string address_of(const ClDevice& device, const std::string& domain) {
 
 enum class Evidence { uuid, address, vendor, none };
 
+bool vendor_has(const Request& request, bool Brand::* trait) {
+    const Brand* brand = brand_called(request.vendor);
+    return brand && brand->*trait;
+}
+
 Evidence evidence_for(const ClDevice& device, const Request& request) {
     if (device.is_cpu()) return Evidence::none;
-    // AMD's partitions may share a UUID. ROCm gives each its number as the PCI function (clr, rocdevice.cpp).
-    const bool is_amd_partition = request.vendor == "amd" && !request.partition.empty();
+    // Such partitions may share a UUID.
+    const bool is_function = vendor_has(request, &Brand::partitions_are_functions) && !request.partition.empty();
     if (const auto uuid = uuid_of(device);
-        !is_amd_partition && !uuid.empty() && uuid_digits(uuid) == uuid_digits(request.uuid))
+        !is_function && !uuid.empty() && uuid_digits(uuid) == uuid_digits(request.uuid))
         return Evidence::uuid;
     std::string wanted = request.pci_address;
-    if (is_amd_partition && request.partition != "0")
-        wanted = wanted.substr(0, wanted.find('.') + 1) + request.partition;
+    if (is_function && request.partition != "0") wanted = wanted.substr(0, wanted.find('.') + 1) + request.partition;
     const auto domain = request.pci_address.substr(0, request.pci_address.find(':'));
     if (const auto address = address_of(device, domain); !address.empty())
         return address == wanted ? Evidence::address : Evidence::none;
@@ -79,7 +84,8 @@ ClDevice find_device(const Request& request) {
         throw std::runtime_error(found.empty() ? "no OpenCL driver lists this GPU; install its vendor's OpenCL runtime"
                                                : "several OpenCL devices may be this GPU; choose one as opencl:N");
     // SYCL's selector can make devices of tiles that OpenCL lists as one card, under another UUID.
-    if (request.vendor == "intel" && !request.uuid.empty() && evidence_for(found.front(), request) != Evidence::uuid &&
+    if (vendor_has(request, &Brand::has_tiles) && !request.uuid.empty() &&
+        evidence_for(found.front(), request) != Evidence::uuid &&
         found.front().value<cl_uint>(CL_DEVICE_PARTITION_MAX_SUB_DEVICES) > 1)
         throw std::runtime_error("OpenCL lists only the whole card of this tile; set ZE_FLAT_DEVICE_HIERARCHY=FLAT");
     return found.front();
