@@ -18,6 +18,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 if(MSVC)
   add_compile_options(/utf-8 /Zc:preprocessor)
+  # Windows has no C++ runtime of its own, and a wheel's helper is a process that cannot borrow Python's.
+  if(SKBUILD)
+    set(CMAKE_MSVC_RUNTIME_LIBRARY "MultiThreaded$<$<CONFIG:Debug>:Debug>")
+  endif()
 else()
   add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
   # GCC would not inline a function that another library could replace.
