@@ -42,7 +42,11 @@ if(NOT WIN32 AND NOT GPUSPEC_SANITIZE AND (NOT CMAKE_CROSSCOMPILING OR CMAKE_CRO
   gpuspec_install_printed(gpuspec.fish ${data_dir}/fish/vendor_completions.d completion fish)
 endif()
 
-if(NOT SKBUILD)
+include(cmake/notices.cmake)
+if(SKBUILD)
+  install(FILES ${notices} DESTINATION ${SKBUILD_METADATA_DIR}/licenses)
+else()
+  install(FILES ${notices} DESTINATION ${CMAKE_INSTALL_DOCDIR})
   install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
   include(cmake/pkg-config.cmake)
   if(PROJECT_IS_TOP_LEVEL)

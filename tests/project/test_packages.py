@@ -110,9 +110,23 @@ def test_wheel_from_the_sdist(wheel, on_h100, tmp_path):
     output_of(*PIP, "--python", venv / "bin/python", "install", "--no-index", wheel)
     assert_installed(on_h100, venv / "bin/python", venv / "bin/gpuspec")
     assert (venv / "share/man/man1/gpuspec.1").exists()
+    (notices,) = venv.glob("lib/*/site-packages/gpuspec-*.dist-info/licenses/THIRD-PARTY-NOTICES.txt")
+    assert all(author in notices.read_text() for author in ("Wenzel Jakob", "Goetghebuer-Planchon", "Niels Lohmann"))
     for binary in (venv / "bin/gpuspec", *venv.glob("lib/*/site-packages/gpuspec/*.so")):
         assert all(map(SYSTEM_LIBRARIES.match, needed_libraries(binary)))
         assert str(wheel.parent).encode() not in binary.read_bytes()
+
+
+@needs_python_tools
+def test_the_manuals_lines_for_a_folder_of_packages(wheel, on_h100, tmp_path):
+    shutil.copy(wheel, tmp_path)
+    with zipfile.ZipFile(wheel) as archive:
+        (tmp_path / f"gpuspec-1-linux-{os.uname().machine}").write_bytes(archive.read("gpuspec/gpuspec"))
+    (tmp_path / "SHA256SUMS").write_text(output_of("bash", "-c", "sha256sum gpuspec-*", cwd=tmp_path))
+    env = os.environ | {"HOME": str(tmp_path), "PIP_TARGET": "target"}
+    pip = f'pip() {{ "{sys.executable}" -m pip "$@"; }}\n'
+    output_of("bash", "-ec", pip + block_with("sh", "sha256sum"), env=env, cwd=tmp_path)
+    assert_installed(on_h100, sys.executable, tmp_path / ".local/bin/gpuspec", PYTHONPATH=str(tmp_path / "target"))
 
 
 @needs_python_tools
@@ -248,6 +262,7 @@ def test_deb(deb_build, on_h100, tmp_path):
     assert on_h100(usr / "bin/gpuspec", "get", "compute_units") == "132\n"
     for file in ("man/man1/gpuspec.1", "bash-completion/completions/gpuspec", "doc/gpuspec/copyright"):
         assert (usr / "share" / file).stat().st_size > 0
+    assert "Niels Lohmann" in (usr / "share/doc/gpuspec/THIRD-PARTY-NOTICES.txt").read_text()
     assert on_h100(build(EXAMPLES / "c", tmp_path / "build", f"-DCMAKE_PREFIX_PATH={usr}") / "example") == H100
 
 
