@@ -20,7 +20,7 @@ def needs(tool):
 CLANGS = [pytest.param(clang, marks=needs(clang)) for clang in ("clang-19", "clang-22")]
 CLANGS += [clang for major in range(23, 40) if shutil.which(clang := f"clang-{major}")]
 
-# The one on the PATH, and the one that pip has installed, which in CI is the newest that there is.
+# The one on the PATH, and the one that pip has installed, which .ci/requirements.txt pins.
 INSTALLED_NVCCS = {shutil.which("nvcc", path=path) for path in (None, *(f"{p}/nvidia/cu13/bin" for p in sys.path))}
 INSTALLED_NVCCS = sorted(INSTALLED_NVCCS - {None})
 NVCCS = INSTALLED_NVCCS or [pytest.param("nvcc", marks=needs("nvcc"))]
