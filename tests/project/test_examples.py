@@ -26,7 +26,7 @@ NOT_RUN = {
     "scripts/release": "it makes two optimised builds; the Packages workflow runs it",
     "scripts/check-release": "it needs those packages",
     "scripts/install-packages": "it changes the system; .ci/run runs it",
-    "build/venv/bin/": "these change the environment and the checkout's hooks; .ci/run installs and runs the same linters",
+    "build/venv/bin/": "these change the checkout; .ci/run installs and runs the same linters",
     "sudo apt install": "it changes the system; test_deb unpacks the package instead",
     "micromamba create": "DPC++ is a download of 3.4 GB",
     "python3 -m venv dpctl": "dpctl is a download that needs DPC++",
