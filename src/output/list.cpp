@@ -4,6 +4,7 @@
 #include "model/brand.hpp"
 #include "model/text.hpp"
 #include "model/units.hpp"
+#include "output/field_text.hpp"
 #include "output/table.hpp"
 
 namespace gpuspec {
@@ -13,21 +14,15 @@ using namespace output;
 
 Names figure_titles() { return {"Arch", "Units", "Memory", "Bandwidth", "FP32", "FP16", "BF16"}; }
 
-std::string figure_of(const Device& device, std::string_view field, std::string (*as_text)(double)) {
-    const auto range = device.range(field);
-    if (!range || range->high == 0) return range ? "-" : "?";
-    return range->low == range->high ? as_text(range->low) : range_text(as_text(range->low), as_text(range->high));
-}
-
 Names figures_of(const Device& device) {
-    const auto in_tera = [](double rate) { return rounded(rate / 1e12); };
+    const auto cell = [&](std::string_view field) { return cell_text(device_field(field), device); };
     return {device.arch.value_or("?"),
-            figure_of(device, "compute_units", rounded),
-            figure_of(device, "memory_bytes", bytes_text),
-            figure_of(device, "bandwidth_bytes_per_s", bandwidth_text),
-            figure_of(device, "fp32", in_tera),
-            figure_of(device, "fp16", in_tera),
-            figure_of(device, "bf16", in_tera)};
+            cell("units"),
+            cell("memory"),
+            cell("bandwidth"),
+            cell("fp32"),
+            cell("fp16"),
+            cell("bf16")};
 }
 
 Names operator+(Names first, Names rest) {

@@ -4,7 +4,7 @@
 
 #include "gpuspec/reflect.hpp"
 #include "model/text.hpp"
-#include "model/units.hpp"
+#include "output/field_text.hpp"
 #include "output/table.hpp"
 
 namespace gpuspec {
@@ -31,23 +31,6 @@ std::string line_of(std::string_view label, std::string_view value, std::string_
            faint(text::printable(source), style) + "\n";
 }
 
-std::string value_text(const Field<Device>& field, const Value& value) {
-    const std::string shown = human_text(value, field.unit);
-    const bool counts_integers = text::contains(field.name, "int8") && shown.ends_with("TFLOP/s");
-    return counts_integers ? shown.substr(0, shown.size() - 6) + "OP/s" : shown;
-}
-
-const Range* listed_range(const Device& device, const Field<Device>& field) {
-    const auto found = std::ranges::find(device.ranges, short_name(field), &Range::name);
-    return found == device.ranges.end() ? nullptr : &*found;
-}
-
-std::string value_text(const Field<Device>& field, const Device& device) {
-    const Range* range = listed_range(device, field);
-    if (!range) return value_text(field, field.value(device));
-    return range_text(range->low == 0 ? "0" : value_text(field, range->low), value_text(field, range->high));
-}
-
 // A type that every device lacks gets no rows.
 void add_rows(Table& table, std::string_view title, const std::vector<Device>& devices) {
     const auto& field = device_field(title);
@@ -70,7 +53,7 @@ std::string to_text(const Device& device, bool with_sources, Style style) {
         const bool is_dense_peak = field.name.starts_with("peak_flops");
         const bool is_known = value.index() != 0 || listed_range(device, field);
         if (is_known ? !is_dense_peak && value == Value(0.0) : !is_dense_peak || !device.arch) continue;
-        if (field.name.starts_with("sparse") && field.name.ends_with("_matrix")) continue;  // its type's line has it
+        if (repeats_its_type(field)) continue;
         if (field.name == "candidates" && device.match != Match::ambiguous) continue;
         const std::string source = with_sources && value.index() != 0 ? source_text(field.source(device), notes) : "";
         text += line_of(field.name.substr(0, label_width - 1), value_text(field, device), source, style);
