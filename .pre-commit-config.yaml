@@ -6,7 +6,7 @@ repos:
         name: clang-format
         entry: clang-format-19 -i
         language: system
-        files: \.(c|h|cpp|hpp|cu)$
+        files: \.(c|h|cpp|hpp|cu|js)$
       - id: ruff-format
         name: ruff format
         entry: build/venv/bin/ruff format

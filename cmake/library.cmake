@@ -28,7 +28,14 @@ add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/built_in_catalog.cpp
                    DEPENDS ${catalog_compiler} ${catalog_files}
                    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMENT "Checking and compiling the catalog")
 
-add_library(gpuspec ${sources} $<TARGET_OBJECTS:gpuspec_reader> ${PROJECT_BINARY_DIR}/built_in_catalog.cpp)
+file(GLOB page_files CONFIGURE_DEPENDS src/page/*.html src/page/*.css src/page/*.js)
+add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/page_text.cpp
+                   COMMAND ${CMAKE_COMMAND} -DFOLDER=src/page -DOUTPUT=${PROJECT_BINARY_DIR}/page_text.cpp -P cmake/embed_page.cmake
+                   DEPENDS ${page_files} cmake/embed_page.cmake
+                   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMENT "Embedding the catalog's page" VERBATIM)
+
+add_library(gpuspec ${sources} $<TARGET_OBJECTS:gpuspec_reader> ${PROJECT_BINARY_DIR}/built_in_catalog.cpp
+                    ${PROJECT_BINARY_DIR}/page_text.cpp)
 gpuspec_unite_folders(gpuspec)
 set_target_properties(gpuspec PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
                                          DEFINE_SYMBOL "" WINDOWS_EXPORT_ALL_SYMBOLS ON)

@@ -3,7 +3,7 @@
 set(GPUSPEC_UNIT_OF_FOLDERS
     os:model
     vendors:detection probes:detection resolve:detection detect:detection subject:detection
-    fleet:output roofline:output
+    fleet:output roofline:output page:output
     targets:analyses occupancy:analyses require:analyses export:analyses doctor:analyses topology:analyses
     c:commands)
 

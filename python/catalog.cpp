@@ -29,10 +29,11 @@ Device look_up(nb::handle name, const Text& pci_id, const Text& arch, std::optio
     return lookup(query);
 }
 
-std::vector<Device> products(const Text& vendor, const Text& arch, const List& features,
-                             const std::optional<Size>& min_memory, const Text& sort, const Path& file) {
-    return catalog({vendor.value_or(""), arch.value_or(""), list_items(features), memory_bytes(min_memory),
-                    sort.value_or(""), path_text(file)});
+template <auto answer>
+auto filtered(const Text& vendor, const Text& arch, const List& features, const std::optional<Size>& min_memory,
+              const Text& sort, const Path& file) {
+    return answer({vendor.value_or(""), arch.value_or(""), list_items(features), memory_bytes(min_memory),
+                   sort.value_or(""), path_text(file)});
 }
 
 std::vector<Device> compare_products(const nb::args& names, const Path& catalog) {
@@ -65,7 +66,7 @@ void bind_catalog(nb::module_& module) {
         },
         "text"_a, nb::kw_only(), "catalog"_a = nb::none(),
         "(device, count) for every GPU in the output of nvidia-smi, lspci or rocminfo, or in lines of names.");
-    module.def("catalog", &products, nb::kw_only(), "vendor"_a = nb::none(), "arch"_a = nb::none(),
+    module.def("catalog", &filtered<catalog>, nb::kw_only(), "vendor"_a = nb::none(), "arch"_a = nb::none(),
                "features"_a = nb::none(), "min_memory"_a = nb::none(), "sort"_a = nb::none(), "catalog"_a = nb::none(),
                "All products that pass the filters.\n\n"
                "vendor: such as 'amd'\n"
@@ -74,6 +75,10 @@ void bind_catalog(nb::module_& module) {
                "min_memory: bytes, or text such as '128GiB'\n"
                "sort: a type such as 'bf16', or a numeric field; the highest comes first\n"
                "catalog: as for lookup()");
+    module.def(
+        "catalog_html", &filtered<catalog_html>, nb::kw_only(), "vendor"_a = nb::none(), "arch"_a = nb::none(),
+        "features"_a = nb::none(), "min_memory"_a = nb::none(), "sort"_a = nb::none(), "catalog"_a = nb::none(),
+        "The products that catalog() gives for the same arguments, as one self-contained page. Save it as UTF-8.");
     module.def("compare", &compare_products, "names"_a, "catalog"_a = nb::none(),
                "The products of these names, in order, with each candidate of an ambiguous one.\nRaises NoAnswer for a "
                "name that fits none.");

@@ -34,11 +34,15 @@ std::string to_text(const Report& report, Style style = {});
 std::string to_text(const Device& device, bool with_sources = false, Style style = {});
 /// One row a product.
 std::string catalog_text(const std::vector<Device>& products, Style style = {});
-/// The same with each one's count.
+/// One row a product, with its count.
 std::string to_text(const std::vector<Mention>& mentions, Style style = {});
 /// What `gpuspec lookup - --json` prints.
 std::string to_json(const std::vector<Mention>& mentions);
 /// Devices side by side, with bars.
 std::string comparison_text(const std::vector<Device>& devices, Style style = {});
+
+/// The products that pass the filter as one page to search, compare and plot them in, which needs no other file and no
+/// network. Throws InputError as `catalog` does.
+std::string catalog_html(const CatalogFilter& filter = {});
 
 }  // namespace gpuspec

@@ -30,7 +30,7 @@ template <class Result, class Answer>
 int show_what_is_known(const Context& context, Answer answer) try {
     const Result result = answer();
     if constexpr (requires { to_svg(result); })
-        if (context.has("--svg") && context.write_svg(to_svg(result))) return 0;
+        if (context.has("--svg") && context.write_as("SVG", to_svg(result))) return 0;
     context.show(result);
     return 0;
 } catch (const Inconclusive<Result>& error) {

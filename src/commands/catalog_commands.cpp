@@ -1,5 +1,6 @@
 // lookup, catalog and compare.
 #include "commands/context.hpp"
+#include "model/text.hpp"
 
 namespace gpuspec::cli {
 namespace {
@@ -42,12 +43,20 @@ int look_up(const Context& context) {
 }
 
 int list_catalog(const Context& context) {
-    const auto products =
-        catalog({context.text("--vendor"), context.text("--arch"), context.list("--feature"),
-                 memory_size(context, "--min-memory"), context.text("--sort"), context.text("--catalog")});
-    context.print(context.json() ? products_json(products, context.has("--explain"))
-                                 : catalog_text(products, context.style()));
-    return products.empty() ? 1 : 0;
+    const CatalogFilter filter{context.text("--vendor"),  context.text("--arch"),
+                               context.list("--feature"), memory_size(context, "--min-memory"),
+                               context.text("--sort"),    context.text("--catalog")};
+    const auto products = catalog(filter);
+    const int status = products.empty() ? 1 : 0;
+    if (context.has("--html") && context.write_as("HTML", catalog_html(filter))) return status;
+    if (context.json())
+        context.print(products_json(products, context.has("--explain")));
+    else if (context.has("--html"))
+        context.print(text::format("{}: a page of {} product{}\n", text::printable(context.text("--html")),
+                                   products.size(), products.size() == 1 ? "" : "s"));
+    else
+        context.print(catalog_text(products, context.style()));
+    return status;
 }
 
 int compare_products(const Context& context) {
@@ -78,6 +87,7 @@ void add_catalog_commands(Commands& commands) {
           {"--min-memory", "SIZE", "Only products with this much memory"},
           Option{"--sort", "KEY", "A type (bf16), memory, bandwidth or any numeric field; highest first"}.among(
               spelt<DType>),
+          Option{"--html", "FILE", "Write a page to browse them in; - is standard output"}.to_write(),
           explain_option},
          list_catalog},
         {"compare",

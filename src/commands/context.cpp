@@ -115,17 +115,18 @@ void Context::write(std::string_view contents) const {
         os::write_whole(file, contents);
 }
 
-bool Context::write_svg(std::string_view svg) const {
-    const std::string file = text("--svg");
-    for (const std::string_view ending : {".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp", ".tif", ".tiff",
-                                          ".pdf", ".eps", ".ps", ".emf", ".svgz", ".json", ".jsonl", ".csv", ".toml"})
-        if (text::lower(file).ends_with(ending))
-            throw InputError(text::format("{} writes SVG, which is not what a {} file holds; name an .svg file",
-                                          spelled("--svg"), ending));
+bool Context::write_as(std::string_view format, std::string_view contents) const {
+    const std::string name = text::lower(format), option = "--" + name, file = text(option);
+    for (const std::string_view ending :
+         {".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp", ".tif", ".tiff", ".pdf", ".eps", ".ps", ".emf",
+          ".svg", ".svgz", ".json", ".jsonl", ".csv", ".toml"})
+        if (ending.substr(1) != name && text::lower(file).ends_with(ending))
+            throw InputError(text::format("{} writes {}, which is not what a {} file holds; name an .{} file",
+                                          spelled(option), format, ending, name));
     if (file == "-")
-        print(svg);
+        print(contents);
     else
-        os::write_whole(file, svg);
+        os::write_whole(file, contents);
     return file == "-";
 }
 

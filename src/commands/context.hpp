@@ -128,8 +128,9 @@ public:
 
     /// Writes the file of `FILE` or `--output` whole or not at all; without one, or for `-`, prints.
     void write(std::string_view contents) const;
-    /// The same for `--svg`. Returns whether it was printed, and so takes the result's place.
-    bool write_svg(std::string_view svg) const;
+    /// The same for the option that is named after `format`: SVG or HTML. Returns whether it was printed, and so takes
+    /// the result's place.
+    bool write_as(std::string_view format, std::string_view contents) const;
 
 private:
     void check_outputs(const Command& command) const;

@@ -34,7 +34,7 @@ int run_topo(const Context& context) {
     const Report report = detect(options);
     context.note_faults(report);
     const Topology map = topology(report);
-    if (!context.has("--svg") || !context.write_svg(to_svg(map))) context.show(map);
+    if (!context.has("--svg") || !context.write_as("SVG", to_svg(map))) context.show(map);
     return 0;
 }
 

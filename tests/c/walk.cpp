@@ -38,6 +38,7 @@ int main(int, char** words) {
         {"topo", [] { return to_json(topology(detect({.survey = true}))); }},
         {"lookup", [] { return to_json(lookup({.name = "M4 Max", .units = 40})); }},
         {"catalog", [] { return products_json(catalog({.arch = "hopper", .sort = "bf16"})); }},
+        {"page", [] { return catalog_html({.arch = "hopper", .sort = "fp8"}); }},
         {"compare", [] { return products_json(compare({"L4", "T4"}), true); }},
         {"arch", [] { return to_json(lookup_arch(Subject{.arch = "gfx942"})); }},
         {"targets", [] { return to_json(subject_targets({.chip = "A100,L4"}, {.format = TargetFormat::cmake})); }},

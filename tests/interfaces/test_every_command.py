@@ -10,6 +10,7 @@ import pytest
 ROOFLINE = "roofline --dtype fp16 --flops 1e9 --bytes 1e9"
 WRITERS = [
     "topo --svg",
+    "catalog --arch hopper --html",
     f"{ROOFLINE} --svg",
     "export nfd --output",
     "capture --output",

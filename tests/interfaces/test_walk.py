@@ -139,6 +139,13 @@ def test_a_command(gpuspec, call, in_cpp, command):
         assert isinstance(result, str | dict) or all(hasattr(result, key) for key in printed)
 
 
+def test_the_catalogs_page(gpuspec, call, in_cpp, tmp_path):
+    page = gpuspec("catalog", "--arch", "hopper", "--sort", "fp8", "--html", "-").stdout
+    assert call("catalog", {"arch": "hopper", "sort": "fp8", "html": "page.html"}).returncode == 0
+    assert (tmp_path / "page.html").read_text(encoding="utf-8") == page
+    assert output_of(in_cpp, "page", env=gpuspec.env) == gs.catalog_html(arch="hopper", sort="fp8") == page
+
+
 def as_get_prints(value, field):
     if value is None or isinstance(value, bool):
         return {None: "", True: "true", False: "false"}[value]

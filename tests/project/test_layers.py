@@ -17,6 +17,7 @@ LAYERS = [
     ["measure"],
     ["targets", "occupancy", "roofline", "require", "export", "doctor", "fleet"],
     ["subject"],
+    ["page"],
     ["inspect"],
     ["commands"],
     ["c"],

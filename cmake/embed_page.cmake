@@ -1,0 +1,50 @@
+# cmake -DFOLDER=src/page -DOUTPUT=FILE.cpp -P embed_page.cmake
+# Puts the files that page.html names into it, and writes the result as two arrays: what precedes and follows the data.
+# They are no string literals, since MSVC limits the length of those.
+cmake_minimum_required(VERSION 3.25)
+
+# The form in which a Content-Security-Policy names the one text that it allows: its SHA-256 in base64.
+function(policy_hash text result)
+  set(digits ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/)
+  string(SHA256 hex "${text}")
+  foreach(place RANGE 42)
+    math(EXPR start "${place} * 6 / 4")
+    string(SUBSTRING ${hex}0 ${start} 2 byte)
+    math(EXPR index "(0x${byte} >> (2 - ${place} % 2 * 2)) & 63")
+    string(SUBSTRING ${digits} ${index} 1 digit)
+    string(APPEND base64 ${digit})
+  endforeach()
+  set(${result} "'sha256-${base64}='" PARENT_SCOPE)
+endfunction()
+
+# Replaces each match of `pattern`, whose group is a file's name, by that file. With a `tag`, the policy allows it.
+function(inline pattern tag)
+  while(page MATCHES "${pattern}")
+    set(reference "${CMAKE_MATCH_0}")
+    file(READ "${FOLDER}/${CMAKE_MATCH_1}" text)
+    if(tag)
+      policy_hash("${text}" hash)
+      string(APPEND hashes " ${hash}")
+      set(text "<${tag}>${text}</${tag}>")
+    endif()
+    string(REPLACE "${reference}" "${text}" page "${page}")
+  endwhile()
+  string(REPLACE " @${tag}_hashes@" "${hashes}" page "${page}")
+  set(page "${page}" PARENT_SCOPE)
+endfunction()
+
+file(READ "${FOLDER}/page.html" page)
+inline("<!-- include ([a-z.]+) -->" "")
+inline("<link rel=\"stylesheet\" href=\"([a-z.]+)\">" style)
+inline("<script src=\"([a-z.]+)\"></script>" script)
+
+string(REGEX MATCH "^(.*)@data@(.*)$" page "${page}")
+string(HEX "${CMAKE_MATCH_1}" before)
+string(HEX "${CMAKE_MATCH_2}" after)
+file(WRITE "${OUTPUT}" "// Made from src/page/ by cmake/embed_page.cmake.\nnamespace gpuspec::page {\n")
+foreach(part before after)
+  string(REGEX REPLACE "(................................)" "\\1\n" bytes "${${part}}")
+  string(REGEX REPLACE "([0-9a-f][0-9a-f])" "0x\\1," bytes "${bytes}")
+  file(APPEND "${OUTPUT}" "extern const unsigned char ${part}_data[] = {\n${bytes}0};\n")
+endforeach()
+file(APPEND "${OUTPUT}" "}\n")
