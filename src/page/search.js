@@ -3,8 +3,11 @@
 
 const plain = text => text.normalize('NFKD').toLowerCase().replace(/\p{M}|\((r|tm)\)|[®™]/gu, '');
 
-/** " rtx 4090 d ": the runs of letters and of digits, each between spaces. */
-const tokens = text => ` ${(plain(text).match(/\p{L}+|\p{N}+/gu) ?? []).join(' ')} `;
+/** " instinct mi_300_x ": the words between spaces, with `_` where a word goes from letters to digits or back. */
+function tokens(text) {
+    const words = plain(text).match(/[\p{L}\p{N}]+/gu) ?? [];
+    return ` ${words.join(' ').replace(/\p{L}(?=\p{N})|\p{N}(?=\p{L})/gu, '$&_')} `;
+}
 
 /** All that a product answers to, its name first, with `|` between the terms. Made when first needed. */
 function termsOf(product) {
@@ -21,11 +24,11 @@ function prepareSearch(first = 0, count = 200) {
     if (first + count < products.length) setTimeout(prepareSearch, 0, first + count);
 }
 
-/** A pattern for a word from the start of a token on, however it is spaced. */
-const spread = word => ` ${[...word.replace(/[^\p{L}\p{N}]/gu, '')].join(' ?')}`;
+/** A pattern for a word, however it is spaced. */
+const spread = word => [...word.replace(/[^\p{L}\p{N}]/gu, '')].join('[ _]?');
 
 function wordTest(word) {
-    const begun = new RegExp(spread(word), 'u'), whole = new RegExp(`${spread(word)} `, 'u');
+    const begun = new RegExp(`[ _]${spread(word)}`, 'u'), whole = new RegExp(` ${spread(word)}[ _]`, 'u');
     const id = word.replaceAll('0x', '');
     const isId = each => id.length >= 4 && (each.startsWith(id) || each.endsWith(`:${id}`));
     return {
@@ -46,7 +49,7 @@ function search(query) {
 
 function matches(words) {
     const tests = words.map(wordTest), phrase = spread(words.join(''));
-    const name = new RegExp(`^${phrase} \\|`, 'u'), run = new RegExp(`${phrase} `, 'u');
+    const name = new RegExp(`^ ${phrase} \\|`, 'u'), run = new RegExp(` ${phrase} `, 'u');
     const rank = product => {
         if (name.test(termsOf(product))) return 0;
         if (run.test(termsOf(product))) return 1;

@@ -126,6 +126,7 @@ def test_search_forgives_case_and_spacing(browser, file):
         "h100 sxm": "H100 SXM5",
         "SXM  h100": "H100 SXM5",
         "l4": "L4$",
+        "m4": "M4 ",
         "a100": "A100",
         "NVIDIA H100 80GB HBM3": H100,
         "NVIDIA-L40S": "L40S",
@@ -303,6 +304,7 @@ def test_the_address_holds_the_view(browser, file):
     for target in (keyed("sort fp8"), keyed("tick Instinct MI300X"), "nav [data-view=compare]", ".bar"):
         page.click(target)
         views.append(view())
+    page.send("Browser.grantPermissions", permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
     page.reload()
     assert view() == views[-1]
     for expected in reversed(views[:-1]):
@@ -310,6 +312,9 @@ def test_the_address_holds_the_view(browser, file):
         assert view() == expected
     page.change_fragment("history.go(5)")
     assert view() == views[-1] != views[-2]
+    page.press("Escape")
+    page.click("#copy")
+    assert page("navigator.clipboard.readText()") == page("location.href")
 
 
 def test_a_damaged_fragment_does_no_harm(browser, file):
