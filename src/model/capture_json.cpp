@@ -26,7 +26,12 @@ void write_answers(JsonWriter& json, const Answers& answers) {
     });
 }
 
-Record read_record(const nlohmann::json& object) { return {object.get<decltype(Record::values)>()}; }
+Record read_record(const nlohmann::json& object) {
+    Record record;
+    for (const auto& [key, value] : object.get_ref<const nlohmann::json::object_t&>())
+        record.values.emplace_hint(record.values.end(), key, value.get_ref<const std::string&>());
+    return record;
+}
 
 Answers read_answers(const nlohmann::json& object) {
     Answers answers;

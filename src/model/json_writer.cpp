@@ -1,6 +1,7 @@
 #include "model/json_writer.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -15,11 +16,16 @@ bool is_empty(Shaped value) {
     return shape.size(value.data) == 0;
 }
 
-// The loop has no early exit, so that it is vectorised.
-bool needs_no_escape(std::string_view words) {
-    unsigned char others = 0;
-    for (const char c : words) others |= static_cast<unsigned char>(c - ' ') > '~' - ' ' || c == '"' || c == '\\';
-    return others == 0;
+bool needs_escape(std::string_view words) {
+    static constexpr auto is_special = [] {
+        std::array<bool, 256> table{};
+        for (int c = 0; c < 256; ++c) table[c] = c < ' ' || c > '~' || c == '"' || c == '\\';
+        return table;
+    }();
+    bool found = false;
+#pragma GCC unroll 4
+    for (const unsigned char c : words) found |= is_special[c];
+    return found;
 }
 
 }  // namespace
@@ -27,7 +33,7 @@ bool needs_no_escape(std::string_view words) {
 char* JsonWriter::extend(std::size_t bytes) {
     // The buffer grows in small steps within its capacity, since memory costs nothing until it is touched.
     if (size_ + bytes > buffer_.size()) [[unlikely]]
-        buffer_.resize(size_ + bytes + 4096);
+        buffer_.resize(size_ + bytes + std::min<std::size_t>(size_, 4096));
     return buffer_.data() + std::exchange(size_, size_ + bytes);
 }
 
@@ -69,7 +75,7 @@ JsonWriter& JsonWriter::key(std::string_view name) {
 }
 
 void JsonWriter::text(std::string_view words) {
-    if (!needs_no_escape(words)) return put(dump(words, false));
+    if (needs_escape(words)) return put(dump(words, false));
     start_value();
     char* quoted = extend(words.size() + 2);
     *quoted = '"';

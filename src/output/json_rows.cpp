@@ -1,5 +1,6 @@
 #include "gpuspec/error.hpp"
 #include "model/json.hpp"
+#include "model/shape.hpp"
 #include "model/text.hpp"
 #include "output/documents.hpp"
 #include "output/rows.hpp"
@@ -8,6 +9,7 @@ namespace gpuspec::output {
 namespace {
 
 std::string cell_text(const nlohmann::json& value) {
+    if (value.is_number_float()) return json_text(shaped(value.get<double>()), false);
     return value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump();
 }
 
@@ -22,11 +24,12 @@ nlohmann::json parse_document(const Document& document, std::string_view origin)
 
 void read_json_rows(std::string_view json, std::string_view origin, std::string_view list_key, const TakeRow& take) {
     DocumentSplitter splitter([&](const Document& document) {
-        const std::string place = text::format("{}:{}", origin, document.line);
-        if (!document.problem.empty()) throw InputError(text::format("{}: {}", place, document.problem));
+        const auto refusal = [&](std::string_view why) {
+            return InputError(text::format("{}:{}: {}", origin, document.line, why));
+        };
+        if (!document.problem.empty()) throw refusal(document.problem);
         const auto add = [&](const nlohmann::json& object) {
-            if (!object.is_object())
-                throw InputError(text::format("{}: {} is not an object", place, text::quoted(object.dump())));
+            if (!object.is_object()) throw refusal(text::quoted(object.dump()) + " is not an object");
             Row row{document.line};
             for (const auto& [key, value] : object.items())
                 row.cells.emplace_back(

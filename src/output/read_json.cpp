@@ -1,6 +1,7 @@
 // Reads reports and devices back.
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 #include "gpuspec/error.hpp"
 #include "model/boards.hpp"
@@ -56,24 +57,39 @@ std::string_view cause_of(const std::exception& error) {
 }
 
 template <class Owner>
+void read_field(Owner& owner, const Field<Owner>& field, const nlohmann::json& json,
+                const nlohmann::json* sources) try {
+    Source source{SourceKind::user, "a saved report"};
+    if (const auto* saved = member(sources, field.name))
+        source = {parse<SourceKind>(saved->at("kind").template get<std::string>(), "kind of source"),
+                  text::intern(saved->value("detail", ""))};
+    field.assign(owner, field.name == "features" ? known_features(json) : value_of(json, field.type), source);
+} catch (const std::exception& error) {
+    throw InputError(text::format("field {}: {}", field.name, cause_of(error)));
+}
+
+// Half of the keys are null, so going by the object's keys is quicker than asking for each field.
+template <class Owner>
 Owner read_fields(const nlohmann::json& object, std::span<const Field<Owner>> fields) {
     if (!object.is_object()) throw InputError("a device or host must be an object");
-    Owner owner;
+    // Never freed, since another thread may read during exit.
+    static const auto& by_name = *[&] {
+        auto* index = new std::unordered_map<std::string_view, const Field<Owner>*>;
+        for (const auto& field : fields) index->emplace(field.name, &field);
+        return index;
+    }();
+    Owner owner{};
     const auto* sources = member(&object, "sources");
-    for (const auto& field : fields) {
-        const auto dot = field.name.find('.');
-        const auto* json = member(dot == std::string_view::npos ? &object : member(&object, field.name.substr(0, dot)),
-                                  field.name.substr(dot + 1));
-        if (!json) continue;
-        try {
-            Source source{SourceKind::user, "a saved report"};
-            if (const auto* saved = member(sources, field.name))
-                source = {parse<SourceKind>(saved->at("kind").template get<std::string>(), "kind of source"),
-                          text::intern(saved->value("detail", ""))};
-            field.assign(owner, field.name == "features" ? known_features(*json) : value_of(*json, field.type), source);
-        } catch (const std::exception& error) {
-            throw InputError(text::format("field {}: {}", field.name, cause_of(error)));
-        }
+    const auto read = [&](std::string_view name, const nlohmann::json& json) {
+        const auto field = by_name.find(name);
+        if (field != by_name.end()) read_field(owner, *field->second, json, sources);
+        return field != by_name.end();
+    };
+    std::string dotted;
+    for (const auto& [key, json] : object.get_ref<const nlohmann::json::object_t&>()) {
+        if (json.is_null() || read(key, json) || !json.is_object() || &json == sources) continue;
+        for (const auto& [inner_key, inner] : json.template get_ref<const nlohmann::json::object_t&>())
+            if (!inner.is_null()) read(dotted.assign(key).append(".").append(inner_key), inner);
     }
     return owner;
 }
@@ -81,6 +97,7 @@ Owner read_fields(const nlohmann::json& object, std::span<const Field<Owner>> fi
 std::vector<Range> read_ranges(const nlohmann::json& object) try {
     std::vector<Range> ranges;
     const auto* saved = member(&object, "ranges");
+    if (!saved || saved->empty()) return ranges;
     for (const auto& field : device_fields())
         if (const auto* ends = member(saved, short_name(field)))
             ranges.push_back({short_name(field), std::get<double>(value_of(ends->at(0), FieldType::number)),
