@@ -26,6 +26,8 @@ else()
   add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
   # GCC would not inline a function that another library could replace.
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+  # The linker can then leave out what a program does not use.
+  add_compile_options(-ffunction-sections -fdata-sections)
 endif()
 if(GPUSPEC_SANITIZE)
   add_compile_options(-fsanitize=${GPUSPEC_SANITIZE} -fno-sanitize-recover=all)

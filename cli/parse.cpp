@@ -46,17 +46,22 @@ const Command* parse_arguments(int argc, char** argv, Context& context) {
     app.footer("Exit status: 0 yes; 1 no, unknown or ambiguous; 2 bad usage or input.");
     app.set_version_flag("--version", text::format("gpuspec {}", version()));
     app.fallthrough()->require_subcommand(0, 1);
-    for (const Option& option : global_options()) add_option(app, option, context);
 
     const std::span arguments(argv + 1, argv + argc);
     const auto is_given = [&](std::string_view word) { return std::ranges::count(arguments, word) > 0; };
     const bool wants_help = is_given("--help") || is_given("-h");
-    for (const Command& command : context.commands->list) {
-        // Building every command's parser would double the time of a look-up.
-        if (!wants_help && !is_given(command.name)) continue;
-        CLI::App& sub = *app.add_subcommand(std::string(command.name), std::string(command.summary));
-        for (const Option& option : command.options) add_option(sub, option, context);
-    }
+    // Building the parser of every command and option would double the time of a look-up.
+    const auto add_options = [&](CLI::App& to, std::span<const Option> options) {
+        for (const Option& option : options) {
+            const auto names_it = [&](std::string_view word) { return word.starts_with(option.name); };
+            if (wants_help || option.required || option.is_positional() || std::ranges::any_of(arguments, names_it))
+                add_option(to, option, context);
+        }
+    };
+    add_options(app, global_options());
+    for (const Command& command : context.commands->list)
+        if (wants_help || is_given(command.name))
+            add_options(*app.add_subcommand(std::string(command.name), std::string(command.summary)), command.options);
 
     // nvcc's flags, as `targets` prints them, are a value for `can-run` and no options of ours.
     std::vector<std::string> reversed(arguments.rbegin(), arguments.rend());
