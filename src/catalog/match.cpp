@@ -77,10 +77,6 @@ void narrow(Products& products, const Evidence& evidence) {
         });
 }
 
-bool lists_an_id(const Catalog& catalog, const Product* product) {
-    return std::ranges::count(catalog.pci_ids, product - catalog.products.data(), &PciEntry::product) > 0;
-}
-
 std::optional<Fit> by_pci_id(const Catalog& catalog, const Evidence& evidence, const Products& by_name) {
     const PciId id = *evidence.pci_id;
     std::vector<const PciEntry*> entries;
@@ -141,6 +137,10 @@ Products by_name(const Catalog& catalog, const Evidence& evidence) {
 }
 
 }  // namespace
+
+bool lists_an_id(const Catalog& catalog, const Product* product) {
+    return std::ranges::count(catalog.pci_ids, product - catalog.products.data(), &PciEntry::product) > 0;
+}
 
 bool fits_memory(const Product& product, const Evidence& evidence) { return has_memory(product, evidence, false); }
 

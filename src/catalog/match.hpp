@@ -41,6 +41,8 @@ struct Fit {
 
 Fit identify(const Catalog& catalog, const Evidence& evidence);
 
+bool lists_an_id(const Catalog& catalog, const Product* product);
+
 /// Whether the product is made with the memory that was seen, if any was.
 bool fits_memory(const Product& product, const Evidence& evidence);
 

@@ -173,7 +173,6 @@ Name parse_name(std::string_view text) {
     std::array<WordHash, 3> hashes;  // whole, and without one and two leading series words
     WordHash untyped;
     std::size_t words = 0, leading_series = 0, type_end = 0;
-    unsigned qualifiers = 0;
     for (std::size_t i = 0; i < tokens.size; ++i) {
         Token token = tokens[i];
         const Token next = tokens[i + 1];
@@ -203,7 +202,7 @@ Name parse_name(std::string_view text) {
                               (word.role == Role::ordinary && token.text.size() > 2 && !token.is_number());
         if (!word.vendor.empty())
             name.vendor = name.vendor.empty() || name.vendor == word.vendor ? word.vendor : "mixed";
-        qualifiers |= word.qualifiers;
+        name.qualifiers |= word.qualifiers;
         if (word.role != Role::ordinary && word.role != Role::series) continue;
         if (word.role == Role::series && leading_series == words) ++leading_series;
         for (std::size_t skipped = 0; skipped <= std::min({words, leading_series, std::size_t{2}}); ++skipped)
@@ -217,10 +216,10 @@ Name parse_name(std::string_view text) {
     }
 
     name.is_generic = words == 0;
-    name.key.words = hashes[0].with(qualifiers);
-    name.untyped_words = untyped.with(qualifiers);
+    name.key.words = hashes[0].with(name.qualifiers);
+    name.untyped_words = untyped.with(name.qualifiers);
     for (std::size_t i = 0; i < std::min<std::size_t>(leading_series, 2) && i + 1 < words; ++i)
-        name.short_words[i] = hashes[i + 1].with(qualifiers);
+        name.short_words[i] = hashes[i + 1].with(name.qualifiers);
     if (name.vendor == "mixed") name = {.is_generic = false};
     return name;
 }

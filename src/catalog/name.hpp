@@ -14,6 +14,7 @@ struct Name {
     std::array<std::uint64_t, 2> short_words{};  ///< `key.words` without one and two leading series words, or 0.
     std::string memory_type;                     ///< In lower case: `hbm3`.
     std::uint64_t untyped_words = 0;             ///< `key.words` without that.
+    unsigned qualifiers = 0;                     ///< A bit for each of Ti, Laptop, PCIe and the like.
     bool is_generic = true;                      ///< Nothing but brand words: "AMD Radeon Graphics".
     std::string_view vendor;                     ///< What the brand words say.
     int pci_device = 0;                          ///< From `[0x56a1]`.

@@ -1,7 +1,8 @@
 // Why a look-up was not exact, and what would make it so.
 #include <algorithm>
+#include <bit>
 
-#include "catalog/name.hpp"
+#include "catalog/match.hpp"
 #include "gpuspec/catalog.hpp"
 #include "model/text.hpp"
 
@@ -11,22 +12,28 @@ namespace {
 std::string what_separates(const Device& device, const db::Catalog& catalog) {
     std::vector<int> units;
     std::vector<double> sizes;
+    bool has_ids = false;
     for (const db::Product& product : catalog.products) {
         if (std::ranges::count(*device.candidates, catalog[product.name]) == 0) continue;
         if (std::ranges::count(units, product.compute_units) == 0)
             units.push_back(static_cast<int>(product.compute_units));
         if (std::ranges::count(sizes, product.memory_gib) == 0) sizes.push_back(product.memory_gib);
+        has_ids = has_ids || db::lists_an_id(catalog, &product);
     }
-    const auto listed = [](std::string_view option, const auto& values, std::string_view unit) {
+    Names ways;
+    const auto add = [&](std::string_view option, const auto& values, std::string_view unit) {
         Names items;
         for (const auto value : values)
             if (value > 0) items.push_back(text::format("{}{}", value, unit));
-        return values.size() > 1 ? text::format("{} ({}) or ", option, text::join(items, ", ")) : "";
+        if (values.size() > 1) ways.push_back(text::format("{} ({})", option, text::join(items, ", ")));
     };
-    return listed("the units", units, "") + listed("the memory", sizes, "GiB");
+    add("the units", units, "");
+    add("the memory", sizes, "GiB");
+    if (has_ids) ways.emplace_back("the PCI id");
+    return ways.empty() ? "" : ", or tell them apart by " + text::join(ways, " or ");
 }
 
-// Compares without brand words and spacing, which the typed name may or may not have.
+// Compares without brand words, qualifiers and spacing, which the typed name may or may not have.
 std::string bare(std::string_view name) {
     std::string letters;
     for (const auto word : text::split(name, ' '))
@@ -36,14 +43,24 @@ std::string bare(std::string_view name) {
     return letters;
 }
 
+// How many of the qualifiers, such as Ti and Laptop, only one of the two has.
+int qualifiers_apart(std::string_view one, std::string_view other) {
+    return std::popcount(db::parse_name(one).qualifiers ^ db::parse_name(other).qualifiers);
+}
+
 Names similar_names(const Device& device, const db::Catalog& catalog) {
     Names names, bare_names;
     for (const db::Product& product : catalog.products) {
         if (device.vendor && *device.vendor != catalog[product.vendor]) continue;
-        std::string bare_name = bare(catalog[product.name]);
-        if (std::ranges::count(bare_names, bare_name) > 0) continue;
-        names.emplace_back(catalog[product.name]);
-        bare_names.push_back(std::move(bare_name));
+        const std::string_view name = catalog[product.name];
+        std::string bare_name = bare(name);
+        const std::size_t place = std::ranges::find(bare_names, bare_name) - bare_names.begin();
+        if (place == names.size()) {
+            names.emplace_back(name);
+            bare_names.push_back(std::move(bare_name));
+        } else if (qualifiers_apart(*device.name, name) < qualifiers_apart(*device.name, names[place])) {
+            names[place] = name;
+        }
     }
     Names similar;
     for (const auto near : text::nearest(bare(*device.name), {bare_names.begin(), bare_names.end()}))
@@ -62,7 +79,7 @@ std::string explain_match(const Device& device, const std::string& catalog_path)
     const db::Catalog& catalog = *opened;
     const std::string subject = device.name ? text::quoted(*device.name) : "this GPU";
     if (device.match == Match::ambiguous)
-        return text::format("{} fits {}. Give a fuller name, or tell them apart by {}the PCI id.", subject,
+        return text::format("{} fits {}. Give a fuller name{}.", subject,
                             text::printable(text::join(*device.candidates, ", ")), what_separates(device, catalog));
     if (device.match == Match::derived)
         return text::format("No product fits {}, so only what follows from {} is given. A catalog file can add one.",

@@ -301,3 +301,15 @@ def test_names_from_firmware_and_clouds(gpuspec, name, candidates):
 def test_both_ids_of_the_quadro_rtx_3000(gpuspec):
     for pci_id in ("10de:1f36", "10de:1f76"):
         assert "Quadro RTX 3000 Laptop" in lookup(gpuspec, "--pci-id", pci_id)["candidates"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("RTX 4091", "GeForce RTX 4090"), ("RTX 4091 laptop", "GeForce RTX 4090 Laptop GPU")]
+)
+def test_a_suggestion_has_the_qualifiers_that_were_typed(gpuspec, typed, meant):
+    assert f"Did you mean {meant}?" in gpuspec("lookup", typed, status=1).stderr
+
+
+def test_a_hint_offers_the_pci_id_only_where_the_candidates_have_one(gpuspec):
+    assert gpuspec("lookup", "M4 Max", status=1).stderr.endswith("tell them apart by the units (32, 40).\n")
+    assert gpuspec("lookup", "A100", status=1).stderr.endswith(" or the PCI id.\n")
