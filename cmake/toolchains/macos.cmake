@@ -11,5 +11,5 @@ foreach(step CREATE APPEND)
   set(CMAKE_CXX_ARCHIVE_${step} "zig ar qcs <TARGET> <OBJECTS>")
 endforeach()
 set(CMAKE_CXX_ARCHIVE_FINISH "")
-set(CMAKE_INSTALL_NAME_TOOL false)  # CMake wants one, and nothing is installed
+set(CMAKE_INSTALL_NAME_TOOL true)  # CMake wants one, and nothing is installed
 include(${CMAKE_CURRENT_LIST_DIR}/cross.cmake)
