@@ -42,7 +42,8 @@ def compiled(source, folder, *flags):
     in_c = ["-x", "c", "-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
     language = in_c if source.suffix == ".c" else ["-std=c++20"]
     output_of(*compiler, *language, *flags, "-I", ROOT / "include", "-c", source, "-o", "program.o", cwd=folder)
-    output_of(*compiler, "program.o", BUILD / "libgpuspec.a", "-ldl", "-o", "program", cwd=folder)
+    linker = [*compiler, *setting("CMAKE_EXE_LINKER_FLAGS").split()]
+    output_of(*linker, "program.o", BUILD / "libgpuspec.a", "-ldl", "-o", "program", cwd=folder)
     return folder / "program"
 
 
