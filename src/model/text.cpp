@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ios>
 #include <locale>
 #include <mutex>
 #include <numeric>
 #include <set>
-#include <sstream>
 
 #include "gpuspec/error.hpp"
 #include "gpuspec/names.hpp"
@@ -77,10 +77,18 @@ std::optional<std::int64_t> to_integer(std::string_view text, int base) {
 }
 
 std::optional<double> to_number(std::string_view text) {
-    std::istringstream stream{std::string(trim(text))};
-    stream.imbue(std::locale::classic());
+    // Apple's libc++ has no from_chars for doubles, and making a stream costs more than reading a number.
+    struct Reader : std::num_get<char, std::string_view::iterator> {};
+    static std::ios& classic = *[] {
+        auto* format = new std::ios(nullptr);  // never destroyed, as other threads may still read
+        format->imbue(std::locale::classic());
+        return format;
+    }();
+    text = trim(text);
     double value = 0;
-    if (!(stream >> value) || !stream.eof()) return {};
+    std::ios::iostate state = std::ios::goodbit;
+    Reader().get(text.begin(), text.end(), classic, state, value);
+    if (state != std::ios::eofbit) return {};
     return value;
 }
 
