@@ -61,7 +61,8 @@ const Word* find_word(std::string_view text, Test test) {
 const Word& classify(std::string_view text) {
     static constexpr Word ordinary{};
     if (text::is_digit(text[0])) return ordinary;
-    const Word* known = find_word(text, [&](const Word& word) { return word.text == text; });
+    const Word* known =
+        find_word(text, [&](const Word& word) { return word.text.back() == text.back() && word.text == text; });
     return known ? *known : ordinary;
 }
 

@@ -7,10 +7,11 @@ namespace gpuspec::db {
 namespace {
 
 std::span<const NameEntry> entries_for(const Catalog& catalog, const NameKey& key) {
-    const auto words = [](const NameEntry& entry) { return entry.key.words; };
-    const auto first = std::ranges::lower_bound(catalog.names, key.words, {}, words);
-    const auto is_other = [&](const NameEntry& entry) { return words(entry) != key.words; };
-    return {first, std::find_if(first, catalog.names.end(), is_other)};
+    // The keys are hashes, so half of lower_bound's branches would be mispredicted. This search has none.
+    const NameEntry *first = catalog.names.data(), *end = first + catalog.names.size();
+    for (std::size_t left = catalog.names.size(); left > 1; left -= left / 2)
+        first += left / 2 * static_cast<std::size_t>(first[left / 2 - 1].key.words < key.words);
+    return {first, std::find_if(first, end, [&](const NameEntry& entry) { return entry.key.words != key.words; })};
 }
 
 bool yields(const Product& product) {
@@ -19,29 +20,38 @@ bool yields(const Product& product) {
     return !start.empty() && std::string_view(arch->name).starts_with(start);
 }
 
+// Whether the memory, the SXM generation and the cores that a name gives are those of the entry.
+bool has_numbers(const NameKey& key, const NameEntry& entry, const Product& product) {
+    const bool memory_fits = key.memory_gb == 0 || key.memory_gb == entry.key.memory_gb ||
+                             key.memory_gb == product.memory_gib ||
+                             key.memory_gb == product.memory_gib * product.devices_per_board ||
+                             (product.memory_gib == 0 && entry.key.memory_gb == 0);
+    const bool sxm_fits = key.sxm == 0 || entry.key.sxm == 0 || key.sxm == entry.key.sxm;
+    return memory_fits && sxm_fits && (key.cores == 0 || key.cores == product.compute_units);
+}
+
 Products with_key(const Catalog& catalog, const NameKey& key, std::string_view vendor) {
     const auto alike = entries_for(catalog, key);
-    if (alike.empty()) return {};
-    std::vector<const NameEntry*> entries;
-    entries.reserve(alike.size());
-    for (const NameEntry& entry : alike)
-        if (vendor.empty() || vendor == catalog[catalog.products[entry.product].vendor]) entries.push_back(&entry);
-    prefer(entries, [](const NameEntry* entry) { return entry->form != NameForm::shortened; });
-
-    std::erase_if(entries, [&](const NameEntry* entry) {
-        const Product& product = catalog.products[entry->product];
-        const bool memory_fits = key.memory_gb == 0 || key.memory_gb == entry->key.memory_gb ||
-                                 key.memory_gb == product.memory_gib ||
-                                 key.memory_gb == product.memory_gib * product.devices_per_board ||
-                                 (product.memory_gib == 0 && entry->key.memory_gb == 0);
-        const bool sxm_fits = key.sxm == 0 || entry->key.sxm == 0 || key.sxm == entry->key.sxm;
-        return !memory_fits || !sxm_fits || (key.cores != 0 && key.cores != product.compute_units);
-    });
-    if (key.sxm != 0) prefer(entries, [&](const NameEntry* entry) { return entry->key.sxm == key.sxm; });
-    prefer(entries, [&](const NameEntry* entry) { return entry->from_user && entry->key == key; });
-    if (entries.size() > 1 && vendor.empty())
-        prefer(entries, [&](const NameEntry* entry) { return !yields(catalog.products[entry->product]); });
-    return products_of(catalog, entries);
+    Products products;
+    products.reserve(alike.size());
+    unsigned best = 0;
+    for (const NameEntry& entry : alike) {
+        const Product& product = catalog.products[entry.product];
+        if (!vendor.empty() && vendor != catalog[product.vendor]) continue;
+        // The best entries win, by these tests in turn. A whole name with other numbers still shuts out a shortened
+        // one.
+        const bool fits = has_numbers(key, entry, product);
+        unsigned rank = 0;
+        for (const bool passes :
+             {entry.form != NameForm::shortened, fits, key.sxm != 0 && entry.key.sxm == key.sxm,
+              entry.from_user && entry.key == key, alike.size() > 1 && vendor.empty() && !yields(product)})
+            rank = 2 * rank + passes;
+        if (rank > best) products.clear();
+        best = std::max(best, rank);
+        if (rank == best && fits && !holds(products, &product)) products.push_back(&product);
+    }
+    if (products.size() > 1) std::ranges::sort(products);
+    return products;
 }
 
 Products named_or_respelt(const Catalog& catalog, std::string_view text, std::string_view vendor) {

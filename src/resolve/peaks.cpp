@@ -40,11 +40,8 @@ bool add_features(Device& device, const Arch& arch, const db::RateClass& rates, 
     return features.has(Feature::sparse_mma) || arch.unknown_features.has(Feature::sparse_mma);
 }
 
-}  // namespace
-
-[[gnu::noinline]] void derive_peaks(Device& device, const Arch* arch, const db::Product* product,
-                                    const db::Catalog& catalog) {
-    const db::RateClass rates = product ? db::rates_of(catalog, *product) : db::common_rates(catalog, *arch);
+[[gnu::noinline]] void apply_rates(Device& device, const db::RateClass& rates, const Arch* arch,
+                                   const db::Product* product, const db::Catalog& catalog) {
     const std::string_view rates_source =
         rates.source.size > 0
             ? catalog.lasting(rates.source)
@@ -86,6 +83,15 @@ bool add_features(Device& device, const Arch& arch, const db::RateClass& rates, 
     for (const Peak peak : type_peaks)
         if (is_stored(peak)) [[unlikely]]
             take_stored(peak);
+}
+
+}  // namespace
+
+void derive_peaks(Device& device, const Arch* arch, const db::Product* product, const db::Catalog& catalog) {
+    if (product && product->rates >= 0)
+        return apply_rates(device, catalog.rates[product->rates], arch, product, catalog);
+    apply_rates(device, product ? db::rates_of(catalog, *product) : db::common_rates(catalog, *arch), arch, product,
+                catalog);
 }
 
 [[gnu::flatten]] void derive_peak_ranges(Device& device, const Arch* arch, const db::Product& product,

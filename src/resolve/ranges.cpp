@@ -44,10 +44,12 @@ public:
 
 private:
     static bool is_next_range(const Device& device, std::string_view name) {
-        return !device.ranges.empty() && device.ranges.back().name == name;
+        if (device.ranges.empty()) return false;
+        const std::string_view next = device.ranges.back().name;
+        return next.size() == name.size() && (next.data() == name.data() || next == name);
     }
 
-    bool is_next_range(std::string_view name) const {
+    [[gnu::flatten]] bool is_next_range(std::string_view name) const {
         return std::ranges::any_of(all_, [&](const Device& each) { return is_next_range(each, name); });
     }
 
@@ -74,7 +76,7 @@ private:
 
     // A number with a range is known even without a single value. -1 stands for unknown.
     template <class Of>
-    void take_ranged(std::string_view name, Of of) {
+    [[gnu::noinline, gnu::flatten]] void take_ranged(std::string_view name, Of of) {
         double low = std::numeric_limits<double>::max(), high = 0;
         for (Device& each : all_) {
             const auto value = static_cast<double>(std::invoke(of, each).value_or(-1));
