@@ -16,6 +16,7 @@ struct Brand {
 
     std::string_view name;  ///< A product line with its own id and runtime repeats it, after its maker in the list.
     std::string_view title = {};    ///< As a message writes it.
+    std::string_view colour = {};   ///< In the catalog's page.
     std::string_view company = {};  ///< In lower case, where it has none of the `words`.
     int pci_id;
     Runtime runtime;

@@ -32,17 +32,9 @@ function labelOf(field) {
     return words[0].toUpperCase() + words.slice(1);
 }
 
-const vendorLabels = new Map([
-    ['nvidia', 'NVIDIA'],
-    ['amd', 'AMD'],
-    ['intel', 'Intel'],
-    ['apple', 'Apple'],
-    ['google', 'Google'],
-    ['aws', 'AWS'],
-    ['huawei', 'Huawei'],
-    ['tenstorrent', 'Tenstorrent'],
-]);
-
+const vendorLabels = new Map(data.vendors);
+for (const [vendor, , colour] of data.vendors)
+    document.styleSheets[0].insertRule(`[data-vendor="${vendor}"] { --colour: ${colour}; }`);
 const vendorLabel = vendor => vendorLabels.get(vendor) ?? vendor ?? 'Unknown vendor';
 const vendorDot = vendor => html('i', {class: 'dot', 'data-vendor': vendor});
 

@@ -4,6 +4,7 @@
 
 #include "catalog/name.hpp"
 #include "gpuspec/gpuspec.hpp"
+#include "model/brand.hpp"
 #include "model/json_writer.hpp"
 #include "model/text.hpp"
 #include "model/units.hpp"
@@ -37,6 +38,15 @@ Names noise_words(const db::Catalog& opened) {
                 words.emplace_back(word);
     }
     return words;
+}
+
+// Each vendor's `[name, title, colour]`. A product line has its maker's.
+std::vector<Row> vendor_rows() {
+    std::vector<Row> rows;
+    for (const Brand* brand : all_brands())
+        if (!brand->title.empty())
+            rows.push_back({std::string(brand->name), std::string(brand->title), std::string(brand->colour)});
+    return rows;
 }
 
 void write_row(JsonWriter& json, const Row& row) {
@@ -113,6 +123,7 @@ std::string data_json(const CatalogFilter& filter) {
         json.key("types").value(Names(spellings(DType{}).begin(), spellings(DType{}).end()));
         json.key("features").value(feature_names({(1U << feature_count) - 1}));
         json.key("noise").value(noise_words(*opened));
+        write_rows(json.key("vendors"), vendor_rows());
         write_scales(json);
         write_tables(json, tables_of(filter, *opened));
     };
