@@ -25,6 +25,9 @@ public:
         close(']');
     }
 
+    /// Makes room for that many more bytes, which spares a large answer the copies of growing.
+    void expect(std::size_t bytes) { buffer_.reserve(size_ + bytes); }
+
     JsonWriter& key(std::string_view name);
 
     /// Bytes that are not UTF-8 become U+FFFD.

@@ -55,6 +55,7 @@ void write_members(JsonWriter& json, const Device& device, bool with_sources) {
 }
 
 void write_devices(JsonWriter& json, const std::vector<Device>& devices, bool with_sources) {
+    json.expect((devices.size() + 1) * (with_sources ? 24 << 10 : 6 << 10));
     json.list([&] {
         for (const Device& device : devices) json.object([&] { write_members(json, device, with_sources); });
     });

@@ -192,6 +192,7 @@ void sort_by_address(std::vector<Claim>& devices) {
     std::vector<Claim*> order;
     order.reserve(devices.size());
     for (Claim& claim : devices) order.push_back(&claim);
+    if (std::ranges::is_sorted(order, {}, key)) return;
     std::ranges::stable_sort(order, {}, key);
     std::vector<Claim> sorted;
     sorted.reserve(order.size());
