@@ -1,11 +1,11 @@
 # Sources are compiled in a few large units, so that the libraries' headers are parsed, and their templates made, once a unit.
 # Names in anonymous namespaces must therefore be unique within a unit. A folder that is not listed here is a unit of its own.
 set(GPUSPEC_UNIT_OF_FOLDERS
-    os:model
+    os:model catalog:model
     vendors:detection probes:detection resolve:detection detect:detection subject:detection
     fleet:output roofline:output page:output
     targets:analyses occupancy:analyses require:analyses export:analyses doctor:analyses topology:analyses
-    c:commands)
+    c:commands inspect:commands)
 
 function(gpuspec_unite_folders target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
