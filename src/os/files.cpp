@@ -181,10 +181,13 @@ void write_whole(const std::string& path, std::string_view contents) {
     replace_file(path, contents);
 }
 
-bool would_replace(const std::string& output, const std::string& input) {
+bool is_same_file(const std::string& one, const std::string& other) {
     std::error_code ignored;
-    return output != "-" && is_regular_file(output) &&
-           fs::equivalent(to_path(output), to_path(input == "-" ? "/dev/stdin" : input), ignored);
+    return fs::equivalent(to_path(one), to_path(other), ignored);
+}
+
+bool would_replace(const std::string& output, const std::string& input) {
+    return output != "-" && is_regular_file(output) && is_same_file(output, input == "-" ? "/dev/stdin" : input);
 }
 
 std::vector<std::string> list_folder(const std::string& path) {

@@ -36,6 +36,9 @@ std::string read_input(const std::string& path, std::size_t most_mib);
 /// Throws InputError.
 void write_whole(const std::string& path, std::string_view contents);
 
+/// Whether both exist, and lead to one file or folder.
+bool is_same_file(const std::string& one, const std::string& other);
+
 /// Whether `output` is the regular file that `input` is read from. `-` is standard output and standard input.
 bool would_replace(const std::string& output, const std::string& input);
 

@@ -96,9 +96,9 @@ std::vector<Claim> arrange(const std::vector<Claim>& claims, const Record& envir
 }
 
 std::optional<std::string> class_entry(const Tree& tree, const std::string& class_folder, const std::string& folder) {
-    const std::string function = os::real_path(tree.root + folder);
     for (const std::string& name : tree.list(class_folder))
-        if (os::real_path(text::format("{}{}/{}/device", tree.root, class_folder, name)) == function) return name;
+        if (os::is_same_file(text::format("{}{}/{}/device", tree.root, class_folder, name), tree.root + folder))
+            return name;
     return {};
 }
 
