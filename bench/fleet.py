@@ -55,7 +55,7 @@ def measure(command: str, nodes: int, path: Path) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command", help="the gpuspec executable")
-    parser.add_argument("nodes", type=int, nargs="*", default=[10_000, 100_000], help="100,000 take 3 GB of disk")
+    parser.add_argument("nodes", type=int, nargs="*", default=[10_000, 100_000], help="100,000 take 4 GB of disk")
     arguments = parser.parse_args()
     report = template(arguments.command)
     for nodes in arguments.nodes:
