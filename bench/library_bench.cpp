@@ -14,7 +14,7 @@ namespace {
 using namespace gpuspec;
 
 template <class Work>
-void time(const char* name, Work work) {
+void time(const char* name, const Work& work) {
     benchmark::RegisterBenchmark(name, [work](benchmark::State& state) {
         work();  // A first call reads the user's catalog, or detects.
         for ([[maybe_unused]] auto step : state) benchmark::DoNotOptimize(work());

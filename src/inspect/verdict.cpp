@@ -207,7 +207,7 @@ private:
     }
 
     std::string how() const {
-        const std::string native = "natively, as " + text::join(in_order(native_), ", ");
+        std::string native = "natively, as " + text::join(in_order(native_), ", ");
         if (compiled_.empty()) return native;
         const std::string_view portable = brand_called(gpu_.vendor)->portable_code;
         const std::string compiled =

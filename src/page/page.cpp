@@ -95,6 +95,7 @@ void write_scales(JsonWriter& json) {
 
 void write_tables(JsonWriter& json, const Tables& tables) {
     std::vector<Row> fields;
+    fields.reserve(tables.fields.size());
     for (const Field<Device>* field : tables.fields)
         fields.push_back({std::string(short_name(*field)), std::string(field->description),
                           std::string(output::column_unit(*field)),
