@@ -124,7 +124,7 @@ struct Catalog {
     std::span<const Dispute> disputes;
     std::string_view strings;
 
-    std::string_view operator[](Text text) const { return {strings.data() + text.offset, text.size}; }
+    std::string_view operator[](Text text) const { return strings.substr(text.offset, text.size); }
 
     /// The same, valid for the life of the process even if the catalog is a user's.
     std::string_view lasting(Text text) const;
