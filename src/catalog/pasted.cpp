@@ -184,11 +184,7 @@ void add_rocminfo(std::vector<Line>& lines, std::string_view text) {
 Line read_line(std::string_view text, const Catalog& catalog) {
     Line line;
     line.name = trim(text);
-    static constexpr auto marks = [] {
-        std::array<bool, 256> table{};
-        for (const unsigned char mark : std::string_view("|:=[,(")) table[mark] = true;
-        return table;
-    }();
+    static constexpr auto marks = text::byte_set("|:=[,(");
     if (std::ranges::any_of(line.name, [](unsigned char c) { return marks[c]; })) {
         if (line.name.starts_with('|') ? read_table_row(line)
                                        : read_lspci(line) || read_numbered(line) || read_csv(line, catalog))

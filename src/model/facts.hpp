@@ -1,7 +1,7 @@
 // Operations on all the facts of a device.
 #pragma once
 
-#include "gpuspec/device.hpp"
+#include "gpuspec/reflect.hpp"
 
 namespace gpuspec {
 
@@ -62,6 +62,9 @@ inline bool is_part(const Device& device) { return device.kind == Kind::partitio
 
 /// An NPU, or an accelerator of an unknown runtime. It is listed, but nothing counts it or misses it.
 inline bool is_bystander(const Device& device) { return !is_gpu(device) && !device.runtime; }
+
+/// The field's entry in `Device::ranges`, or nullptr.
+const Range* listed_range(const Device& device, const Field<Device>& field);
 
 /// The device's row of the architecture table, or nullptr.
 const Arch* arch_of(const Device& device);

@@ -1,6 +1,5 @@
 #include "model/json.hpp"
 
-#include <array>
 #include <cmath>
 
 #include "gpuspec/error.hpp"
@@ -11,11 +10,7 @@ namespace {
 
 // Looks before parsing, since the parser's own callback takes quadratic time on long arrays.
 void check_limits(std::string_view text, std::string_view origin) {
-    static constexpr auto is_special = [] {
-        std::array<bool, 256> table{};
-        for (const unsigned char c : std::string_view("\"\\[]{},")) table[c] = true;
-        return table;
-    }();
+    static constexpr auto is_special = text::byte_set("\"\\[]{},");
     int depth = 0, values = 0;
     bool in_string = false;
     for (std::size_t i = 0; i < text.size(); ++i) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "gpuspec/error.hpp"
+#include "model/facts.hpp"
 #include "model/text.hpp"
 
 namespace gpuspec {
@@ -131,10 +132,14 @@ std::string_view short_name(const Field<Device>& field) {
     return field.name.substr(field.name.starts_with(dense) ? dense.size() : 0);
 }
 
+const Range* listed_range(const Device& device, const Field<Device>& field) {
+    const auto found = std::ranges::find(device.ranges, short_name(field), &Range::name);
+    return found == device.ranges.end() ? nullptr : &*found;
+}
+
 std::optional<Range> Device::range(std::string_view name) const {
     const Field<Device>& field = device_field(name);
-    if (const auto listed = std::ranges::find(ranges, short_name(field), &Range::name); listed != ranges.end())
-        return *listed;
+    if (const Range* listed = listed_range(*this, field)) return *listed;
     const auto value = as_number(field.value(*this));
     return value ? std::optional(Range{short_name(field), *value, *value}) : std::nullopt;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -37,6 +38,13 @@ constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 constexpr bool is_letter(char c) { return lower(c) >= 'a' && lower(c) <= 'z'; }
 constexpr bool is_hex(char c) { return is_digit(c) || (lower(c) >= 'a' && lower(c) <= 'f'); }
+
+/// Whether each byte is among `members`, for loops that test every byte of a text.
+constexpr std::array<bool, 256> byte_set(std::string_view members) {
+    std::array<bool, 256> set{};
+    for (const unsigned char member : members) set[member] = true;
+    return set;
+}
 
 std::string lower(std::string_view text);
 std::string_view trim(std::string_view text);

@@ -1,6 +1,5 @@
 #include "output/documents.hpp"
 
-#include <array>
 #include <utility>
 
 #include "gpuspec/error.hpp"
@@ -9,11 +8,7 @@
 namespace gpuspec::output {
 namespace {
 
-constexpr auto is_special = [] {
-    std::array<bool, 256> table{};
-    for (const char c : std::string_view("\"\\{}\n")) table[static_cast<unsigned char>(c)] = true;
-    return table;
-}();
+constexpr auto is_special = text::byte_set("\"\\{}\n");
 
 bool value_may_follow(std::string_view json) { return text::contains("[,:", {&text::trim(json).back(), 1}); }
 

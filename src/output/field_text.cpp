@@ -1,7 +1,5 @@
 #include "output/field_text.hpp"
 
-#include <algorithm>
-
 #include "model/text.hpp"
 #include "model/units.hpp"
 
@@ -15,11 +13,6 @@ std::string text_with_unit(const Field<Device>& field, const Value& value) {
 }
 
 }  // namespace
-
-const Range* listed_range(const Device& device, const Field<Device>& field) {
-    const auto found = std::ranges::find(device.ranges, short_name(field), &Range::name);
-    return found == device.ranges.end() ? nullptr : &*found;
-}
 
 bool repeats_its_type(const Field<Device>& field) {
     return field.name.starts_with("sparse") && field.name.ends_with("_matrix");

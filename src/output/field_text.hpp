@@ -2,11 +2,9 @@
 #pragma once
 
 #include "gpuspec/reflect.hpp"
+#include "model/facts.hpp"
 
 namespace gpuspec::output {
-
-/// The field's entry in `Device::ranges`, or nullptr.
-const Range* listed_range(const Device& device, const Field<Device>& field);
 
 /// Whether it is a sparse matrix rate, which is not shown beside its type's equal peak.
 bool repeats_its_type(const Field<Device>& field);

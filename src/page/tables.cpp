@@ -27,7 +27,7 @@ std::vector<const Field<Device>*> page_fields(const std::vector<Device>& product
     for (const auto& field : device_fields()) {
         const auto has_figure = [&](const Device& product) {
             const Value value = field.value(product);
-            return (value.index() != 0 && as_number(value) != 0) || output::listed_range(product, field);
+            return (value.index() != 0 && as_number(value) != 0) || listed_range(product, field);
         };
         const bool is_shown = !output::repeats_its_type(field) && std::ranges::count(of_a_look_up, field.name) == 0;
         if (std::erase(needed, &field) > 0 || (is_shown && std::ranges::any_of(products, has_figure)))
@@ -40,7 +40,7 @@ std::vector<const Field<Device>*> page_fields(const std::vector<Device>& product
 
 std::int64_t figure_place(SharedRows& figures, const Field<Device>& field, const Device& product) {
     const Value value = field.value(product);
-    const Range* range = output::listed_range(product, field);
+    const Range* range = listed_range(product, field);
     const auto number = as_number(value);
     if (!range && value.index() == 0) return 0;
     if (!range && !number) {
